@@ -1,0 +1,34 @@
+//! `netconform check`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use netconform::harness::{check_file, scenario_files};
+use netconform::syntax::Result;
+use netconform_reports::printable;
+
+use crate::arguments::DialectOptions;
+
+#[derive(Args)]
+pub struct Check {
+    /// Scenario files, rules files, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    dialect: DialectOptions,
+}
+
+impl Check {
+    /// Goes on after a bad file, so that one run shows an error from each.
+    pub fn execute(self) -> u8 {
+        let status = |checked: Result<u8>| checked.unwrap_or_else(|error| super::complain(&error));
+        let check_all =
+            |files: Vec<PathBuf>| files.iter().map(|file| status(self.check(file))).max().unwrap_or(0);
+        self.paths.iter().map(|path| status(scenario_files(path).map(check_all))).max().unwrap_or(0)
+    }
+
+    fn check(&self, file: &Path) -> Result<u8> {
+        let contents = check_file(file, self.dialect.profile.as_deref(), &self.dialect.overrides()?)?;
+        super::print(&format!("ok {}: {contents}\n", printable(&file.display().to_string()))).map(|()| 0)
+    }
+}

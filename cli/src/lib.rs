@@ -1,0 +1,27 @@
+//! netconform as a library: load a plan, run it against a subject, and read the results.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+pub use netconform_harness as harness;
+pub use netconform_protocols as protocols;
+pub use netconform_syntax as syntax;
+pub use netconform_transport as transport;
+
+use harness::Mocks;
+use protocols::{Dialect, Side};
+use transport::{Mock, TimeScale};
+
+/// The reference mocks, as a subject for the harness.
+pub struct BuiltInMocks;
+
+impl Mocks for BuiltInMocks {
+    fn mock(&self, dialect: &Arc<Dialect>, side: Side) -> Mock {
+        let machine = netconform_mocks::machine(dialect, side);
+        Mock { dialect: dialect.clone(), side, machine, rules: Vec::new(), scale: TimeScale::REAL }
+    }
+
+    fn host(&self) -> IpAddr {
+        netconform_mocks::DEFAULT_HOST
+    }
+}

@@ -1,0 +1,56 @@
+//! The `netconform` command.
+
+mod arguments;
+mod commands;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A conformance harness and reference mocks for game-server protocols
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  netconform run --mock
+  netconform run arcus/server --profile v2 --spawn './game {port}'
+  netconform mock arcus --profile v2 --listen 127.0.0.1:19001
+  netconform decode arcus --profile v2 --from server 617263000100";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run suites or scenario files against a server or client
+    Run(commands::run::Run),
+    /// Stand in for a server or a client
+    Mock(commands::mock::Mock),
+    /// Print the messages in some bytes, one JSON line each
+    Decode(commands::convert::Decode),
+    /// Print the bytes of a message as hex
+    Encode(commands::convert::Encode),
+    /// List the cases that `run` would select
+    List(commands::list::List),
+    /// Load scenario and rules files without running them
+    Check(commands::check::Check),
+    /// Print the JSON Schema of scenario and rules files, for an editor
+    Schema,
+}
+
+fn main() -> ExitCode {
+    let finished = match Cli::parse().command {
+        Command::Run(run) => run.execute(),
+        Command::Mock(mock) => mock.execute(),
+        Command::Decode(decode) => decode.execute(),
+        Command::Encode(encode) => encode.execute(),
+        Command::List(list) => list.execute(),
+        Command::Check(check) => Ok(check.execute()),
+        Command::Schema => {
+            commands::print(netconform_schemas::file("scenario.schema.json").unwrap_or_default()).map(|()| 0)
+        }
+    };
+    ExitCode::from(finished.unwrap_or_else(|error| commands::complain(&error)))
+}

@@ -1,0 +1,240 @@
+//! Waiting for a message, a close or silence.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use netconform_protocols::{Message, Mismatch, Pattern};
+use netconform_transport::Ending;
+use tokio::time::Instant;
+
+use super::actors::Actor;
+use super::{Conversation, Progress, spoken};
+use crate::evidence::Breach;
+use crate::scenario::{Awaited, Expectation};
+
+enum Heard {
+    Message(Arc<Message>),
+    Closed(Ending),
+    Nothing,
+}
+
+impl Expectation {
+    fn pattern(&self) -> Option<&Pattern> {
+        if let Awaited::Message(pattern) = &self.awaited { Some(pattern) } else { None }
+    }
+}
+
+impl Conversation<'_> {
+    /// Waits for the first of `options` to come true, and says which did.
+    pub(super) async fn expect(&mut self, actor: usize, options: &[&Expectation]) -> Progress<usize> {
+        let started = Instant::now();
+        let ends: Vec<_> = options.iter().map(|option| started + self.real_time(option.window)).collect();
+        let silence = options.iter().position(|option| matches!(option.awaited, Awaited::Silence { .. }));
+        let end =
+            silence.map_or_else(|| ends.iter().copied().max().unwrap_or(started), |silence| ends[silence]);
+        let max_gap = match silence.map(|silence| &options[silence].awaited) {
+            Some(Awaited::Silence { max_gap }) => max_gap.map(|gap| self.stage.scale.to_real(gap)),
+            _ => None,
+        };
+        // What is heard by the step's own deadline counts, however late we get round to it.
+        let in_time = |index: usize| ends[index] >= end || Instant::now() <= ends[index];
+        let strict = options.iter().any(|option| option.strict);
+        let mut passed_over = None;
+        loop {
+            let gap_end = max_gap
+                .map(|gap| self.actors[actor].last_heard.unwrap_or(started) + gap)
+                .filter(|gap_end| *gap_end < end);
+            let heard = self.listen(actor, options, gap_end.unwrap_or(end)).await?;
+            let mut fits = |index: &usize| match (&options[*index].awaited, &heard) {
+                _ if !in_time(*index) => false,
+                (Awaited::Message(pattern), Heard::Message(message)) => {
+                    pattern.matches(&message.value, &mut self.captures)
+                }
+                (Awaited::Close, Heard::Closed(ending)) => *ending != Ending::WeClosed,
+                (Awaited::Silence { .. }, Heard::Nothing) => gap_end.is_none(),
+                _ => false,
+            };
+            let chosen = (0..options.len()).find(&mut fits);
+            // An unsolicited message may be under way as a silence ends.
+            let unfinished = !self.actors[actor].link().unread().is_empty()
+                && (strict || !matches!(heard, Heard::Nothing));
+            match (chosen, heard) {
+                (Some(index), Heard::Message(_)) => return Ok(index),
+                (Some(index), _) if !unfinished => return Ok(index),
+                (None, Heard::Message(message)) if self.may_pass_over(&message, strict) => {
+                    passed_over = self.nearest_miss(options, &message).or(passed_over);
+                }
+                (_, Heard::Nothing) if gap_end.is_some() && self.actors[actor].link().unread().is_empty() => {
+                    let gap = spoken(max_gap.unwrap_or_default());
+                    return Err(Breach::step(
+                        "the subject fell silent",
+                        format!("some message at least every {gap}"),
+                        format!("nothing for {gap}"),
+                    )
+                    .into());
+                }
+                (_, heard) => {
+                    return Err(self.disappointment(actor, options, heard, passed_over, end - started).into());
+                }
+            }
+        }
+    }
+
+    /// Waits for one message for each expectation. Where a message fits several, later ones decide.
+    pub(super) async fn expect_in_any_order(
+        &mut self,
+        actor: usize,
+        expectations: &[Expectation],
+    ) -> Progress {
+        let patience = self.real_time(expectations[0].window);
+        let end = Instant::now() + patience;
+        let mut seats = Seating {
+            patterns: expectations.iter().filter_map(Expectation::pattern).collect(),
+            seated: vec![None; expectations.len()],
+        };
+        let mut passed_over = None;
+        loop {
+            let open: Vec<_> = expectations
+                .iter()
+                .zip(&seats.seated)
+                .filter(|(_, seat)| seat.is_none())
+                .map(|(open, _)| open)
+                .collect();
+            if open.is_empty() {
+                for (pattern, message) in seats.patterns.iter().zip(seats.seated.iter().flatten()) {
+                    pattern.matches(&message.value, &mut self.captures);
+                }
+                return Ok(());
+            }
+            match self.listen(actor, &open, end).await? {
+                Heard::Message(message)
+                    if seats.seat(&message, &self.captures, &mut vec![false; expectations.len()]) => {}
+                Heard::Message(message) if self.may_pass_over(&message, open[0].strict) => {
+                    passed_over = self.nearest_miss(&open, &message).or(passed_over);
+                }
+                heard => return Err(self.disappointment(actor, &open, heard, passed_over, patience).into()),
+            }
+        }
+    }
+
+    async fn listen(&mut self, actor: usize, options: &[&Expectation], deadline: Instant) -> Progress<Heard> {
+        let framed = self.actors[actor].link().is_framed();
+        if !framed {
+            let awaited = options
+                .iter()
+                .filter_map(|option| option.pattern())
+                .flat_map(|pattern| pattern.alternatives(&self.captures));
+            let awaited = awaited.collect();
+            self.actors[actor].link().anticipate(awaited);
+        }
+        self.pump(deadline, Some(actor), |actors: &[Actor]| {
+            !actors[actor].inbox.is_empty() || actors[actor].ending.is_some()
+        })
+        .await?;
+        // With no framing, what has come by the deadline is the message.
+        let message =
+            self.actors[actor].take_message().or_else(|| (!framed).then(|| self.take_rest(actor)).flatten());
+        Ok(message
+            .map(Heard::Message)
+            .or(self.actors[actor].ending.map(Heard::Closed))
+            .unwrap_or(Heard::Nothing))
+    }
+
+    fn may_pass_over(&self, message: &Message, strict: bool) -> bool {
+        !strict && self.stage.dialect.is_unsolicited(self.stage.role, message)
+    }
+
+    /// How `message` misses the first pattern that asks for its type.
+    fn nearest_miss(&self, options: &[&Expectation], message: &Message) -> Option<Mismatch> {
+        let mut patterns = options.iter().filter_map(|option| option.pattern());
+        let alike = patterns
+            .find(|pattern| message.kind().is_some() && pattern.literal("type") == message.value.get("type"));
+        alike?.mismatch(&message.value, &self.captures)
+    }
+
+    fn disappointment(
+        &mut self,
+        actor: usize,
+        options: &[&Expectation],
+        heard: Heard,
+        passed_over: Option<Mismatch>,
+        waited: Duration,
+    ) -> Breach {
+        let describe = |option: &&Expectation| match &option.awaited {
+            Awaited::Message(pattern) => Some(pattern.describe(&self.captures))
+                .filter(|text| text != "{}")
+                .unwrap_or("any message".into()),
+            Awaited::Close => "a close".to_owned(),
+            Awaited::Silence { .. } => {
+                format!("an open, quiet connection for {}", spoken(self.real_time(option.window)))
+            }
+        };
+        let expected = options.iter().map(describe).collect::<Vec<_>>().join(", or ");
+        let of_mismatch = |summary: &str, mismatch: Mismatch| Breach {
+            field: Some(mismatch.path).filter(|path| !path.is_empty()),
+            span: Some(mismatch.span),
+            ..Breach::step(summary, mismatch.expected, mismatch.actual)
+        };
+        let waited = spoken(waited);
+        match heard {
+            Heard::Message(message) => {
+                let only = if let [only] = options { only.pattern() } else { None };
+                match self
+                    .nearest_miss(options, &message)
+                    .or_else(|| only?.mismatch(&message.value, &self.captures))
+                {
+                    Some(mismatch) => of_mismatch("the message is not the one expected", mismatch),
+                    None => Breach::step("an unexpected message arrived", expected, message.brief()),
+                }
+            }
+            _ if !self.actors[actor].link().unread().is_empty() => self.unfinished(actor, &expected),
+            Heard::Closed(ending) => Breach::step("the connection ended", expected, ending.to_string()),
+            Heard::Nothing => match passed_over {
+                Some(mismatch) => of_mismatch(
+                    &format!("no matching message arrived within {waited}; the nearest differs"),
+                    mismatch,
+                ),
+                None if options.iter().all(|option| option.pattern().is_none()) => Breach::step(
+                    format!("the connection was still open after {waited}"),
+                    expected,
+                    "still open",
+                ),
+                None => Breach::step(
+                    format!("the expected message did not arrive within {waited}"),
+                    expected,
+                    "nothing that matches",
+                ),
+            },
+        }
+    }
+}
+
+/// Messages matched to patterns, one to one.
+struct Seating<'a> {
+    patterns: Vec<&'a Pattern>,
+    seated: Vec<Option<Arc<Message>>>,
+}
+
+impl Seating<'_> {
+    /// Finds `message` a pattern, moving earlier messages to others that they fit if need be.
+    fn seat(
+        &mut self,
+        message: &Arc<Message>,
+        captures: &netconform_protocols::Captures,
+        tried: &mut [bool],
+    ) -> bool {
+        let mut fitting: Vec<_> = (0..self.patterns.len())
+            .filter(|index| self.patterns[*index].accepts(&message.value, captures))
+            .collect();
+        fitting.sort_by_key(|index| self.seated[*index].is_some());
+        for index in fitting {
+            if !std::mem::replace(&mut tried[index], true)
+                && self.seated[index].clone().is_none_or(|sitter| self.seat(&sitter, captures, tried))
+            {
+                self.seated[index] = Some(message.clone());
+                return true;
+            }
+        }
+        false
+    }
+}

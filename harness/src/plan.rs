@@ -1,0 +1,318 @@
+//! From what the user named to the cases that will run, grouped into suites.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use netconform_protocols::{Dialect, Overrides, Protocol, Side};
+use netconform_syntax::{Error, Node, Result};
+use netconform_transport::Rule;
+use walkdir::WalkDir;
+use wildmatch::WildMatch;
+
+use crate::scenario::{BuiltInLibrary, Case, FILE_KEYS, Origin, ScenarioFile};
+
+#[derive(Clone, Default)]
+pub struct Selection {
+    /// Suites, protocols, files and folders. None means every built-in suite in every profile.
+    pub sources: Vec<String>,
+    pub profile: Option<String>,
+    pub overrides: Overrides,
+    /// A case is selected if any of these globs matches it, or there are none.
+    pub filters: Vec<String>,
+}
+
+pub struct Plan {
+    pub suites: Vec<Suite>,
+    pub(crate) overrides: Overrides,
+}
+
+/// The cases for one protocol, profile and role.
+pub struct Suite {
+    pub dialect: Arc<Dialect>,
+    /// The role under test.
+    pub role: Side,
+    pub cases: Vec<Arc<Case>>,
+}
+
+impl Suite {
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.dialect.protocol.name, self.role)
+    }
+}
+
+impl Plan {
+    pub fn load(selection: &Selection) -> Result<Self> {
+        let mut loader = Loader { selection, suites: Vec::new(), seen: HashSet::new() };
+        if selection.sources.is_empty() {
+            loader.everything()?;
+        }
+        selection.sources.iter().try_for_each(|source| loader.source(source))?;
+        let mut suites: Vec<_> = loader.suites.into_iter().map(|(suite, _)| suite).collect();
+        let in_use: Vec<_> =
+            suites.iter().map(|suite| (&*suite.dialect.protocol, suite.dialect.profile.as_str())).collect();
+        if !in_use.is_empty() {
+            selection.overrides.check_used(&in_use)?;
+        }
+        let filters: Vec<_> = selection.filters.iter().map(|glob| WildMatch::new(glob)).collect();
+        for suite in &mut suites {
+            refuse_repeated_ids(&suite.cases)?;
+            let prefix = format!("{}/{}/", suite.name(), suite.dialect.profile);
+            suite.cases.retain(|case| {
+                filters.is_empty() || filters.iter().any(|filter| is_selected(case, &prefix, filter))
+            });
+            // A first connection can only come first, and what may stop the subject should cost no other case.
+            suite.cases.sort_by_key(|case| (case.stops, !case.fresh, case.disruptive));
+        }
+        suites.retain(|suite| !suite.cases.is_empty());
+        if suites.is_empty() {
+            return Err(Error::new("no case is selected").help(
+                match (&selection.profile, filters.is_empty()) {
+                    (_, false) => {
+                        "`netconform list` shows the ids; a filter must match a whole id, so try `*word*`"
+                            .to_owned()
+                    }
+                    (Some(profile), true) => format!("nothing named has cases for profile `{profile}`"),
+                    (None, true) => "nothing named has any `cases`".to_owned(),
+                },
+            ));
+        }
+        Ok(Self { suites, overrides: selection.overrides.clone() })
+    }
+
+    pub fn case_count(&self) -> usize {
+        self.suites.iter().map(|suite| suite.cases.len()).sum()
+    }
+}
+
+fn is_selected(case: &Case, suite_prefix: &str, filter: &WildMatch) -> bool {
+    let short_id = case.id.strip_prefix(suite_prefix).filter(|_| case.origin == Origin::BuiltIn);
+    let requirements = case.checks.iter().map(|requirement| requirement.id.as_str());
+    [case.id.as_str()].into_iter().chain(short_id).chain(requirements).any(|name| filter.matches(name))
+}
+
+fn refuse_repeated_ids(cases: &[Arc<Case>]) -> Result<()> {
+    let mut seen = HashMap::new();
+    cases.iter().try_for_each(|case| match seen.insert(&case.id, &case.span) {
+        Some(first) => {
+            Err(Error::new(format!("the id `{}` is already used at {}", case.id, first.location()))
+                .at(&case.span))
+        }
+        None => Ok(()),
+    })
+}
+
+struct Loader<'a> {
+    selection: &'a Selection,
+    suites: Vec<(Suite, BuiltInLibrary)>,
+    /// So that what is named twice runs once.
+    seen: HashSet<PathBuf>,
+}
+
+impl Loader<'_> {
+    fn everything(&mut self) -> Result<()> {
+        let protocols = Protocol::names().map(Protocol::built_in).collect::<Result<Vec<_>>>()?;
+        let profiles = || {
+            protocols.iter().flat_map(|protocol| protocol.profiles().map(move |profile| (protocol, profile)))
+        };
+        let wanted = self.selection.profile.as_deref();
+        if let Some(unknown) = wanted.filter(|wanted| !profiles().any(|(_, profile)| profile == *wanted)) {
+            return Err(Error::unknown("profile", unknown, profiles().map(|(_, profile)| profile)));
+        }
+        for (protocol, profile) in
+            profiles().filter(|(_, profile)| wanted.is_none_or(|wanted| wanted == *profile))
+        {
+            Side::NAMED.into_iter().try_for_each(|(_, role)| self.built_in(protocol, profile, role))?;
+        }
+        Ok(())
+    }
+
+    fn source(&mut self, source: &str) -> Result<()> {
+        let path = Path::new(source);
+        let suites = || {
+            Protocol::names().flat_map(|protocol| {
+                Side::NAMED.map(|(name, role)| (format!("{protocol}/{name}"), protocol, role))
+            })
+        };
+        let named: Vec<_> = suites()
+            .filter(|(suite, protocol, _)| suite == source || (*protocol == source && !path.exists()))
+            .collect();
+        for (_, protocol, role) in &named {
+            let protocol = Protocol::built_in(protocol)?;
+            let profile = self.selection.profile.as_deref().unwrap_or(protocol.default_profile());
+            protocol.check_profile(profile)?;
+            self.built_in(&protocol, profile, *role)?;
+        }
+        match named.is_empty() {
+            false => Ok(()),
+            true if path.exists() || is_yaml(path) => {
+                scenario_files(path)?.iter().try_for_each(|file| self.file(file))
+            }
+            true => Err(Error::unknown(
+                "suite or path",
+                source,
+                suites().map(|(suite, ..)| suite).filter(|suite| has_cases(suite)),
+            )),
+        }
+    }
+
+    fn built_in(&mut self, protocol: &Arc<Protocol>, profile: &str, role: Side) -> Result<()> {
+        if !self.seen.insert(format!("{}/{role}/{profile}", protocol.name).into()) {
+            return Ok(());
+        }
+        for folder in [format!("{}/{role}", protocol.name), format!("{}/both", protocol.name)] {
+            for (name, text) in netconform_scenarios::folder(&folder) {
+                let file = ScenarioFile::new(
+                    netconform_syntax::parse(&format!("{folder}/{name}"), text)?,
+                    Origin::BuiltIn,
+                )?;
+                if file.holds_for(profile) {
+                    self.add(&file, profile, role)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn file(&mut self, path: &Path) -> Result<()> {
+        let root = netconform_syntax::read(path)?;
+        if !self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+            || kind_of(&root)? != FileKind::Scenario
+        {
+            return Ok(());
+        }
+        let file = ScenarioFile::new(root, Origin::File(path.to_owned()))?;
+        let own_profile = file.profiles.first().map(String::as_str);
+        let profile =
+            self.selection.profile.as_deref().or(own_profile).unwrap_or(file.protocol.default_profile());
+        file.protocol.check_profile(profile)?;
+        file.roles
+            .iter()
+            .filter(|_| file.holds_for(profile))
+            .try_for_each(|role| self.add(&file, profile, *role))
+    }
+
+    fn add(&mut self, file: &ScenarioFile, profile: &str, role: Side) -> Result<()> {
+        let same_dialect = |suite: &Suite| {
+            suite.dialect.protocol.name == file.protocol.name && suite.dialect.profile == profile
+        };
+        let index = match self.suites.iter().position(|(suite, _)| same_dialect(suite) && suite.role == role)
+        {
+            Some(index) => index,
+            None => {
+                let dialect = match self.suites.iter().find(|(suite, _)| same_dialect(suite)) {
+                    Some((suite, _)) => suite.dialect.clone(),
+                    None => Dialect::new(&file.protocol, Some(profile), &self.selection.overrides)?,
+                };
+                let library = BuiltInLibrary::new(&dialect, role);
+                self.suites.push((Suite { dialect, role, cases: Vec::new() }, library));
+                self.suites.len() - 1
+            }
+        };
+        let (suite, library) = &mut self.suites[index];
+        suite.cases.extend(file.cases(&suite.dialect, role, library)?.into_iter().map(Arc::new));
+        Ok(())
+    }
+}
+
+fn has_cases(suite: &str) -> bool {
+    !netconform_scenarios::folder(suite).is_empty()
+}
+
+/// The case that shows whether a subject in `role` speaks `dialect`, if the protocol has one.
+pub(crate) fn probe(dialect: &Arc<Dialect>, role: Side) -> Option<Case> {
+    let path = format!("{}/probes/{}-{role}.yaml", dialect.protocol.name, dialect.profile);
+    let cases = netconform_syntax::parse(&path, netconform_scenarios::file(&path)?)
+        .and_then(|root| ScenarioFile::new(root, Origin::BuiltIn))
+        .and_then(|file| file.cases(dialect, role, &BuiltInLibrary::new(dialect, role)));
+    // Only a setting that no message can hold fails here, and the cases have then refused it already.
+    cases.ok()?.pop()
+}
+
+pub(crate) fn is_yaml(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| ["yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+/// A file itself, or the YAML files below a folder, leaving out hidden ones.
+pub fn scenario_files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut files = Vec::new();
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    for entry in walk
+        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+    {
+        let entry = entry.map_err(|error| Error::new(error.to_string()))?;
+        if entry.file_type().is_file() && is_yaml(entry.path()) {
+            files.push(entry.into_path());
+        }
+    }
+    Some(files)
+        .filter(|files| !files.is_empty())
+        .ok_or_else(|| Error::new(format!("{} holds no YAML file", path.display())))
+}
+
+#[derive(PartialEq)]
+enum FileKind {
+    Scenario,
+    Rules,
+    Include,
+}
+
+fn kind_of(root: &Node) -> Result<FileKind> {
+    if root.get("cases").is_some() || root.get("tests").is_some() {
+        return Ok(FileKind::Scenario);
+    }
+    root.fields(&[&FILE_KEYS[..], &["role"]].concat())?;
+    Ok(match (root.get("rules"), root.get("protocol")) {
+        (Some(_), _) => FileKind::Rules,
+        (None, Some(_)) => FileKind::Scenario,
+        (None, None) => FileKind::Include,
+    })
+}
+
+/// Loads a scenario or rules file without running it, and says what it holds.
+pub fn check_file(path: &Path, profile: Option<&str>, overrides: &Overrides) -> Result<String> {
+    let root = netconform_syntax::read(path)?;
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let dialect = |protocol: &Arc<Protocol>, profile: Option<&str>| {
+        let dialect = Dialect::new(protocol, profile, overrides)?;
+        overrides.check_used(&[(protocol, &dialect.profile)]).map(|()| dialect)
+    };
+    match kind_of(&root)? {
+        FileKind::Include => Ok("definitions, which are checked with the files that include them".to_owned()),
+        FileKind::Rules => {
+            let name = root.get("protocol").ok_or_else(|| {
+                root.error("`protocol` is missing").help("rules are checked against a protocol's fields")
+            })?;
+            let protocol = Protocol::built_in(name.text()?).map_err(|error| error.at(&name.span))?;
+            let own_profile = root.get("profile");
+            if let Some(node) = own_profile {
+                protocol.check_profile(node.text()?).map_err(|error| error.at(&node.span))?;
+            }
+            let dialect = dialect(&protocol, own_profile.map(Node::text).transpose()?.or(profile))?;
+            let side = root
+                .get("role")
+                .map(|role| role.choice("role", &Side::NAMED))
+                .transpose()?
+                .unwrap_or(Side::Server);
+            Ok(counted(Rule::compile_file(&root, &dialect, side)?.len(), "rule"))
+        }
+        FileKind::Scenario => {
+            let file = ScenarioFile::new(root, Origin::File(path.to_owned()))?;
+            let own_profiles: Vec<_> = file.profiles.iter().map(|own| Some(own.as_str())).collect();
+            let mut count = 0;
+            for profile in if own_profiles.is_empty() { vec![profile] } else { own_profiles } {
+                let dialect = dialect(&file.protocol, profile)?;
+                for role in &file.roles {
+                    let cases = file.cases(&dialect, *role, &BuiltInLibrary::new(&dialect, *role))?;
+                    count += cases.len();
+                    refuse_repeated_ids(&cases.into_iter().map(Arc::new).collect::<Vec<_>>())?;
+                }
+            }
+            Ok(counted(count, "case"))
+        }
+    }
+}

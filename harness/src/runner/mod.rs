@@ -1,0 +1,145 @@
+//! Runs a plan, suite by suite.
+
+mod board;
+mod live;
+mod opening;
+mod simulated;
+mod worker;
+
+use std::cell::RefCell;
+use std::time::{Duration, Instant, SystemTime};
+
+use netconform_protocols::Side;
+use netconform_syntax::{Error, Result};
+use netconform_transport::TimeScale;
+
+use crate::conversation::Stage;
+use crate::{CaseResult, Halt, Plan, Run, Subject, Suite, SuiteInfo};
+use board::Board;
+
+pub struct Options {
+    pub subject: Subject,
+    pub jobs: Option<usize>,
+    /// Whether cases may harm a subject that the harness cannot restart.
+    pub disruptive: bool,
+    pub strict: bool,
+    /// How long the subject may take to come up.
+    pub wait: Option<Duration>,
+    pub scale: TimeScale,
+    /// What a command that reruns one case needs beside the case itself.
+    pub rerun_arguments: Vec<String>,
+}
+
+impl Options {
+    pub fn new(subject: Subject) -> Self {
+        Self {
+            subject,
+            jobs: None,
+            disruptive: false,
+            strict: false,
+            wait: None,
+            scale: TimeScale::REAL,
+            rerun_arguments: Vec::new(),
+        }
+    }
+
+    /// Refuses a subject that cannot, or may not, take this plan.
+    pub fn check(&self, plan: &Plan) -> Result<()> {
+        plan.suites.iter().try_for_each(|suite| check_fit(suite, self))
+    }
+}
+
+pub enum Event<'a> {
+    /// With the case's id.
+    Running(&'a str),
+    Finished(&'a CaseResult),
+}
+
+/// Runs until every case has a result or `interrupt` completes. An error means that nothing was contacted.
+pub async fn run(
+    plan: &Plan,
+    options: &Options,
+    listener: &mut dyn FnMut(Event<'_>),
+    interrupt: impl Future<Output = ()>,
+) -> Result<Run> {
+    options.check(plan)?;
+    let (started, clock) = (SystemTime::now(), Instant::now());
+    let listener = RefCell::new(listener);
+    let boards: Vec<_> = plan.suites.iter().map(|suite| Board::new(suite, options, &listener)).collect();
+    let suites = async {
+        for board in &boards {
+            run_suite(board, plan, options).await?;
+        }
+        Ok(())
+    };
+    let halt = tokio::select! {
+        biased;
+        () = interrupt => Some(Halt::Interrupted),
+        ran = suites => ran.err(),
+    };
+    halt.iter().for_each(|halt| boards.iter().for_each(|board| board.skip_rest(halt.reason())));
+    Ok(Run {
+        subject: boards.iter().fold(options.subject.to_string(), |subject, board| board.redact(&subject)),
+        suites: plan.suites.iter().map(describe).collect(),
+        cases: boards.into_iter().flat_map(Board::into_results).collect(),
+        halt,
+        strict: options.strict,
+        started,
+        duration: clock.elapsed(),
+    })
+}
+
+fn describe(suite: &Suite) -> SuiteInfo {
+    let settings = suite.dialect.redactor().value(&suite.dialect.settings.to_json(), &mut { usize::MAX });
+    SuiteInfo { suite: suite.name(), profile: suite.dialect.profile.clone(), settings }
+}
+
+fn check_fit(suite: &Suite, options: &Options) -> Result<()> {
+    let name = suite.name();
+    match (&options.subject, suite.role, suite.dialect.connecting_disrupts()) {
+        (Subject::Target(_), Side::Client, _) => {
+            Err(Error::new(format!("{name} tests a client, which has no address to connect to"))
+                .help("use --spawn CMD, or --listen ADDR and start the client yourself"))
+        }
+        (Subject::Listen(_), Side::Server, _) => {
+            Err(Error::new(format!("{name} tests a server, which will not connect to us"))
+                .help("use --target ADDR or --spawn CMD"))
+        }
+        (Subject::Target(_), _, Some(harm)) if !options.disruptive => Err(Error::new(harm)
+            .help("add --disruptive if this server may be disturbed, or start one with --spawn")),
+        _ => Ok(()),
+    }
+}
+
+async fn run_suite(board: &Board<'_, '_>, plan: &Plan, options: &Options) -> std::result::Result<(), Halt> {
+    let suite = board.suite;
+    let may_disrupt = options.disruptive || options.subject.is_owned();
+    let mut runnable = Vec::new();
+    for (index, case) in suite.cases.iter().enumerate() {
+        match &case.unmet {
+            Some(reason) => board.skip(index, reason),
+            None if case.disruptive && !may_disrupt => {
+                board.skip(index, "disruptive; add --disruptive, or use --spawn")
+            }
+            None => runnable.push(index),
+        }
+    }
+    let stage = Stage { dialect: suite.dialect.clone(), role: suite.role, scale: options.scale };
+    match &options.subject {
+        _ if runnable.is_empty() => {}
+        Subject::Mock(_) => {
+            let jobs =
+                options.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+            simulated::run(
+                board,
+                &Stage { scale: TimeScale::REAL, ..stage },
+                &options.subject,
+                runnable,
+                jobs,
+            )
+            .await;
+        }
+        _ => live::run(board, &stage, options, &plan.overrides, runnable).await?,
+    }
+    Ok(())
+}

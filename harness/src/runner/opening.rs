@@ -1,0 +1,112 @@
+//! The first contact with a subject: is it there, and does it speak this profile or another?
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use netconform_protocols::{Dialect, Overrides, SettingKind, Side};
+use tokio::time::{Instant, sleep};
+
+use super::worker::{Unready, Worker, reach_and_probe};
+use crate::Cause;
+use crate::conversation::{Stage, Trial};
+use crate::evidence::Breach;
+
+const RETRY: Duration = Duration::from_secs(1);
+/// For a subject that has been reached once to take another connection.
+const RECONNECT: Duration = Duration::from_secs(2);
+
+/// With `persist`, a subject that connects but says nothing is taken to be still booting.
+pub(super) async fn open(
+    worker: &mut Worker<'_>,
+    overrides: &Overrides,
+    persist: bool,
+) -> Result<(), Unready> {
+    let (stage, probe) = (worker.launcher.stage, worker.probe);
+    let deadline = Instant::now() + worker.wait;
+    worker.launch().await?;
+    while let Some(instance) = &worker.instance {
+        let mut trial = match reach_and_probe(stage, instance, probe, deadline).await {
+            Err(Unready::Probe(trial)) => trial,
+            Ok(()) if stage.role == Side::Client && probe.is_some() => break,
+            other => return other,
+        };
+        let (exit, output) =
+            (instance.exit_by(Instant::now() + RETRY / 10).await, instance.last_output().await);
+        trial.breaches.drain(..trial.breaches.len() - 1);
+        let breach = &mut trial.breaches[0];
+        if let Some(advice) = other_dialect(worker, overrides).await {
+            *breach = Breach {
+                checks: breach.checks.take(),
+                span: breach.span.take(),
+                ..Breach::new(Cause::Dialect, advice)
+            };
+        } else if persist
+            && stage.role == Side::Server
+            && exit.is_none()
+            && !trial.heard_anything
+            && Instant::now() + RETRY < deadline
+        {
+            sleep(RETRY).await;
+            continue;
+        } else {
+            let fate = exit.map(|exit| format!(", and the subject {}", exit.description)).unwrap_or_default();
+            breach.summary = format!("the opening probe failed: {}{fate}", breach.summary);
+            breach.output = output;
+        }
+        return Err(Unready::Probe(Box::new(Trial { skipped: None, ..*trial })));
+    }
+    // The probe has used up a client's connection.
+    worker.retire().await;
+    Ok(())
+}
+
+/// Tries the probes of the protocol's other dialects, and says how to ask for one that fits.
+async fn other_dialect(worker: &mut Worker<'_>, overrides: &Overrides) -> Option<String> {
+    let stage = worker.launcher.stage;
+    for (dialect, options) in candidates(&stage.dialect, overrides) {
+        let Some(probe) = crate::plan::probe(&dialect, stage.role) else { continue };
+        let mut patience = RECONNECT;
+        if stage.role == Side::Client || worker.instance.as_ref()?.exit().is_some() {
+            worker.launch().await.ok()?;
+            patience = worker.wait;
+        }
+        let other = Stage { dialect, ..stage.clone() };
+        if reach_and_probe(&other, worker.instance.as_ref()?, Some(&probe), Instant::now() + patience)
+            .await
+            .is_ok()
+        {
+            let protocol = &stage.dialect.protocol.name;
+            return Some(format!(
+                "the subject speaks another dialect of {protocol} than this run's: add `{options}`"
+            ));
+        }
+    }
+    None
+}
+
+/// Every profile, with each choice of its probed settings, and the options that select it.
+fn candidates(current: &Dialect, overrides: &Overrides) -> Vec<(Arc<Dialect>, String)> {
+    let protocol = &current.protocol;
+    let mut candidates = Vec::new();
+    for profile in protocol.profiles() {
+        let Ok(base) = Dialect::new(protocol, Some(profile), overrides) else { continue };
+        let profile_option = (profile != current.profile).then(|| format!("--profile {profile}"));
+        candidates.extend(profile_option.clone().map(|option| (base.clone(), option)));
+        for (name, setting) in protocol.settings(profile).filter(|(_, setting)| setting.probed) {
+            let SettingKind::Choice(choices) = &setting.kind else { continue };
+            for choice in choices.iter().filter(|choice| *choice != base.settings.text(name)) {
+                let mut overrides = overrides.clone();
+                overrides.explicit.push((name.clone(), choice.clone()));
+                let options: Vec<_> =
+                    profile_option.iter().cloned().chain([format!("--set {name}={choice}")]).collect();
+                candidates.extend(
+                    Dialect::new(protocol, Some(profile), &overrides)
+                        .map(|dialect| (dialect, options.join(" "))),
+                );
+            }
+        }
+    }
+    // Other profiles first: their probes send less that the subject could choke on.
+    candidates.sort_by_key(|(dialect, _)| dialect.profile == current.profile);
+    candidates
+}

@@ -1,0 +1,53 @@
+//! A suite against the built-in mocks. Each case gets its own mock, network and clock, so that a timer of
+//! half a minute takes no time and a busy machine changes no result.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::{StreamExt, stream};
+
+use super::board::Board;
+use super::worker::Worker;
+use crate::conversation::{Stage, Trial};
+use crate::scenario::Case;
+use crate::subject::{Launcher, Subject};
+
+const STARTUP: Duration = Duration::from_secs(1);
+
+pub(super) async fn run(
+    board: &Board<'_, '_>,
+    stage: &Stage,
+    subject: &Subject,
+    cases: Vec<usize>,
+    jobs: usize,
+) {
+    let probe = Arc::new(crate::plan::probe(&stage.dialect, stage.role));
+    let start = |index: usize| {
+        board.announce(index);
+        let (stage, subject, probe, case) =
+            (stage.clone(), subject.clone(), probe.clone(), board.suite.cases[index].clone());
+        let running =
+            tokio::task::spawn_blocking(move || simulate(&stage, &subject, Option::as_ref(&probe), &case));
+        async move { (index, running.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))) }
+    };
+    let mut finished = stream::iter(cases).map(start).buffered(jobs);
+    while let Some((index, trial)) = finished.next().await {
+        board.enter(index, &trial);
+    }
+}
+
+fn simulate(stage: &Stage, subject: &Subject, probe: Option<&Case>, case: &Case) -> Trial {
+    let started = Instant::now();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
+    let trials = runtime.expect("a runtime without I/O needs nothing from the system").block_on(async {
+        let launcher = Launcher::new(subject, stage);
+        let mut worker = Worker { launcher: &launcher, probe, wait: STARTUP, instance: None };
+        // A mutant may well fail the probe, and then it is for the case to say why.
+        if worker.prepare(false).await.is_err() {
+            worker.probe = None;
+            let _ = worker.launch().await;
+        }
+        worker.attempt(&[case], 1, Duration::ZERO).await
+    });
+    Trial { duration: started.elapsed(), ..trials.into_iter().next().expect("a mock always launches") }
+}

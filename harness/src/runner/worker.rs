@@ -1,0 +1,212 @@
+//! Runs cases on one instance of the subject at a time, and finds out whether each left it alive.
+
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use netconform_protocols::Side;
+use tokio::time::{Instant, sleep};
+
+use crate::Cause;
+use crate::conversation::{Conversation, Stage, Trial};
+use crate::evidence::Breach;
+use crate::scenario::{Action, Case};
+use crate::subject::{Exit, Instance, Launcher};
+
+/// How long a subject may take to serve again after a case.
+const RECOVERY: Duration = Duration::from_secs(2);
+/// A dying process closes its sockets a little before its exit can be seen.
+const EXIT_GRACE: Duration = Duration::from_millis(100);
+const SLOW_EXIT_GRACE: Duration = Duration::from_secs(1);
+const PROBE_RETRY: Duration = Duration::from_millis(250);
+/// By convention, the exit status with which a client says "not supported".
+const UNSUPPORTED: i32 = 77;
+
+/// Why an instance is not ready for a case.
+pub(super) enum Unready {
+    Unreachable { reason: String, output: Vec<String> },
+    Probe(Box<Trial>),
+}
+
+pub(super) struct Worker<'a> {
+    pub launcher: &'a Launcher<'a>,
+    pub probe: Option<&'a Case>,
+    /// How long the subject may take to come up.
+    pub wait: Duration,
+    pub instance: Option<Instance>,
+}
+
+impl Trial {
+    pub(super) fn felled_subject(&self) -> bool {
+        self.breaches.iter().any(|breach| matches!(breach.cause, Cause::Crash | Cause::Hang))
+    }
+}
+
+impl Worker<'_> {
+    pub async fn retire(&mut self) {
+        if let Some(instance) = self.instance.take() {
+            instance.stop().await;
+        }
+    }
+
+    pub async fn launch(&mut self) -> Result<&Instance, Unready> {
+        self.retire().await;
+        let launched = self
+            .launcher
+            .launch()
+            .await
+            .map_err(|reason| Unready::Unreachable { reason, output: Vec::new() });
+        Ok(self.instance.insert(launched?))
+    }
+
+    /// Makes sure of an instance that is up and, for a server, answers the probe.
+    pub async fn prepare(&mut self, fresh: bool) -> Result<(), Unready> {
+        let spent = |instance: &Instance| fresh && instance.used.get() && self.launcher.subject.is_owned();
+        if self.instance.as_ref().is_some_and(|instance| !spent(instance)) {
+            return Ok(());
+        }
+        // A client's one connection is the case's own.
+        let probe = self.probe.filter(|_| self.launcher.stage.role == Side::Server);
+        let (launcher, deadline) = (self.launcher, Instant::now() + self.wait);
+        let ready = await_ready(launcher, self.launch().await?, probe, deadline).await;
+        if ready.is_err() {
+            self.retire().await;
+        }
+        ready
+    }
+
+    /// Runs `cases` on the prepared instance, `width` at once. A crash or hang is laid on the first case that
+    /// did not complete, or else the last. The subject gets `linger` more in which to crash.
+    pub async fn attempt(&mut self, cases: &[&Case], width: usize, linger: Duration) -> Vec<Trial> {
+        let Some(instance) = &self.instance else { return Vec::new() };
+        instance.used.set(true);
+        let running = stream::iter(cases).map(|case| Conversation::run(self.launcher.stage, case, instance));
+        let mut trials: Vec<_> = running.buffered(width).collect().await;
+        let suspect = trials.iter().position(|trial| !trial.completed).unwrap_or(trials.len() - 1);
+        let (case, trial) = (cases[suspect], &mut trials[suspect]);
+        instance.exit_by(Instant::now() + linger).await;
+        let reusable = match self.launcher.stage.role {
+            Side::Server => self.examine_server(instance, case, trial).await,
+            Side::Client => {
+                examine_client(instance, case, trial).await;
+                false
+            }
+        };
+        for trial in trials.iter_mut().filter(|trial| !trial.completed || trial.felled_subject()) {
+            let output = instance.last_output().await;
+            trial.breaches.last_mut().into_iter().for_each(|breach| breach.output.clone_from(&output));
+        }
+        if !reusable {
+            self.retire().await;
+        }
+        trials
+    }
+
+    /// Says whether the instance can take another case.
+    async fn examine_server(&self, instance: &Instance, case: &Case, trial: &mut Trial) -> bool {
+        if case.stops {
+            let grace = if trial.saw_close { SLOW_EXIT_GRACE } else { Duration::ZERO };
+            let exit = instance.exit_by(Instant::now() + grace).await;
+            exit.filter(|exit| exit.code != Some(0))
+                .into_iter()
+                .for_each(|exit| blame_crash(case, trial, &exit));
+            let demands_exit = case.steps.iter().any(|step| matches!(step.action, Action::ExpectExit(_)));
+            if !instance.is_watched() && trial.saw_close && trial.completed && !demands_exit {
+                trial.skipped =
+                    Some("the subject ended, and only --spawn can tell an orderly exit from a crash".into());
+            }
+            return false;
+        }
+        // With no probe, a port that accepts is no proof of life, and one that refuses no proof of a fault.
+        if self.probe.is_none() {
+            let exit = instance
+                .exit_by(Instant::now() + if instance.is_watched() { EXIT_GRACE } else { Duration::ZERO })
+                .await;
+            exit.iter().filter(|exit| exit.code != Some(0)).for_each(|exit| blame_crash(case, trial, exit));
+            return exit.is_none();
+        }
+        let ready = await_ready(self.launcher, instance, self.probe, Instant::now() + RECOVERY).await;
+        let grace = if ready.is_ok() { Duration::ZERO } else { SLOW_EXIT_GRACE };
+        match (instance.exit_by(Instant::now() + grace).await, ready) {
+            (None, Ok(())) => return true,
+            (Some(exit), _) => blame_crash(case, trial, &exit),
+            (None, Err(Unready::Unreachable { reason, .. })) => {
+                blame(case, trial, Cause::Crash, format!("the subject stopped taking connections: {reason}"));
+            }
+            (None, Err(Unready::Probe(probe))) => {
+                let why = probe.breaches.last().map(|breach| breach.summary.as_str()).unwrap_or_default();
+                blame(case, trial, Cause::Hang, format!("the subject hung: on a new connection, {why}"));
+            }
+        }
+        false
+    }
+}
+
+async fn examine_client(instance: &Instance, case: &Case, trial: &mut Trial) {
+    let grace = if trial.saw_close || !trial.completed { EXIT_GRACE } else { Duration::ZERO };
+    match instance.exit_by(Instant::now() + grace).await {
+        Some(Exit { code: Some(UNSUPPORTED), .. }) => {
+            *trial = Trial {
+                skipped: Some("the client does not support it (exit status 77)".into()),
+                ..Trial::default()
+            };
+        }
+        // A client may well give up with an error when a case turns it away.
+        Some(Exit { code: Some(code), .. }) if code == 0 || case.stops => {}
+        Some(exit) => blame_crash(case, trial, &exit),
+        None => {}
+    }
+}
+
+fn blame_crash(case: &Case, trial: &mut Trial, exit: &Exit) {
+    let verb = if exit.code == Some(0) { "stopped" } else { "crashed" };
+    blame(case, trial, Cause::Crash, format!("the subject {verb}: it {}", exit.description));
+}
+
+/// A step that failed is only a symptom of this, so it is not reported as well.
+fn blame(case: &Case, trial: &mut Trial, cause: Cause, summary: String) {
+    let failed_step = trial.breaches.pop_if(|breach| breach.cause == Cause::Step);
+    let transcript = failed_step.map_or_else(|| trial.transcript.clone(), |step| step.transcript);
+    let span = trial.last_send.clone();
+    trial.breaches.push(Breach {
+        checks: Some(case.checks.clone()),
+        span,
+        transcript,
+        ..Breach::new(cause, summary)
+    });
+}
+
+/// Connects, and runs the probe on that same connection, until both succeed or the deadline passes.
+pub(super) async fn await_ready(
+    launcher: &Launcher<'_>,
+    instance: &Instance,
+    probe: Option<&Case>,
+    deadline: Instant,
+) -> Result<(), Unready> {
+    loop {
+        match reach_and_probe(launcher.stage, instance, probe, deadline).await {
+            Err(Unready::Probe(_))
+                if Instant::now() + PROBE_RETRY < deadline && instance.exit().is_none() =>
+            {
+                sleep(PROBE_RETRY).await
+            }
+            ready => return ready,
+        }
+    }
+}
+
+/// Connects by the deadline, and runs the probe once on that same connection.
+pub(super) async fn reach_and_probe(
+    stage: &Stage,
+    instance: &Instance,
+    probe: Option<&Case>,
+    deadline: Instant,
+) -> Result<(), Unready> {
+    drop(instance.take_kept());
+    match instance.open(deadline).await {
+        Ok(connection) => instance.keep(connection),
+        Err(reason) => return Err(Unready::Unreachable { reason, output: instance.last_output().await }),
+    }
+    let Some(probe) = probe else { return Ok(()) };
+    let trial = Conversation::probe(stage, probe, instance).await;
+    if trial.completed { Ok(()) } else { Err(Unready::Probe(Box::new(trial))) }
+}

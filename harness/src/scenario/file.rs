@@ -1,0 +1,195 @@
+//! A scenario file: its heading, and its cases with their tables written out.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use netconform_protocols::{Captures, Dialect, Names, Pattern, Protocol, Side};
+use netconform_syntax::{Error, Fields, Node, Result};
+use netconform_transport::{Rule, RuleHost};
+
+use super::Case;
+use super::library::{BuiltInLibrary, Library};
+use super::steps::StepCompiler;
+
+pub const FILE_KEYS: [&str; 11] = [
+    "protocol",
+    "tests",
+    "profile",
+    "include",
+    "vars",
+    "groups",
+    "requirements",
+    "rules",
+    "disruptive",
+    "exclusive",
+    "cases",
+];
+pub const CASE_KEYS: [&str; 11] = [
+    "id",
+    "title",
+    "checks",
+    "table",
+    "disruptive",
+    "stops",
+    "fresh",
+    "exclusive",
+    "requires",
+    "rules",
+    "steps",
+];
+
+/// The most that a file's steps may hold once its tables and groups are written out.
+const MAX_FILE_WEIGHT: usize = 256 << 20;
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Origin {
+    BuiltIn,
+    File(PathBuf),
+}
+
+pub(crate) struct ScenarioFile {
+    root: Node,
+    origin: Origin,
+    pub protocol: Arc<Protocol>,
+    pub roles: Vec<Side>,
+    /// The profiles for which it is written; empty for any.
+    pub profiles: Vec<String>,
+}
+
+impl ScenarioFile {
+    pub fn new(root: Node, origin: Origin) -> Result<Self> {
+        let fields = root.fields(&FILE_KEYS)?;
+        let name = fields.required("protocol")?;
+        let protocol = Protocol::built_in(name.text()?).map_err(|error| error.at(&name.span))?;
+        let roles =
+            fields.required("tests")?.one_or_more()?.iter().map(|role| role.choice("role", &Side::NAMED));
+        let profiles =
+            fields.optional("profile", Node::one_or_more)?.unwrap_or_default().iter().map(|profile| {
+                protocol.check_profile(profile.text()?).map_err(|error| error.at(&profile.span))?;
+                Ok(profile.text()?.to_owned())
+            });
+        let (roles, profiles) = (roles.collect::<Result<_>>()?, profiles.collect::<Result<_>>()?);
+        Ok(Self { root, origin, protocol, roles, profiles })
+    }
+
+    pub fn holds_for(&self, profile: &str) -> bool {
+        self.profiles.is_empty() || self.profiles.iter().any(|listed| listed == profile)
+    }
+
+    pub fn cases(&self, dialect: &Arc<Dialect>, role: Side, built_in: &BuiltInLibrary) -> Result<Vec<Case>> {
+        let fields = self.root.fields(&FILE_KEYS)?;
+        let mut library = Library::new(dialect, built_in);
+        let folder = match &self.origin {
+            Origin::File(path) => path.parent(),
+            Origin::BuiltIn => {
+                built_in.get("vars").into_iter().try_for_each(|vars| library.scope.define(vars))?;
+                None
+            }
+        };
+        library.add(&self.root, folder.unwrap_or(Path::new("")))?;
+        let names = Names::new(library.scope.clone());
+        let mut compiler = CaseCompiler {
+            library: &library,
+            role,
+            origin: &self.origin,
+            rules: Rule::compile_all(
+                fields.list("rules")?,
+                dialect,
+                role.peer(),
+                &names,
+                RuleHost::Scenario,
+            )?,
+            disruptive: fields.flag("disruptive")?,
+            exclusive: fields.flag("exclusive")? || dialect.protocol.is_exclusive(),
+            budget: MAX_FILE_WEIGHT,
+        };
+        let mut cases = Vec::new();
+        for node in fields.required("cases")?.items()? {
+            let fields = node.fields(&CASE_KEYS)?;
+            match fields.optional("table", Node::items)? {
+                None => cases.push(compiler.case(fields, None, names.clone())?),
+                Some(rows) => {
+                    for row in rows {
+                        let mut names = names.clone();
+                        names.scope.define(row)?;
+                        let id =
+                            row.get("id").ok_or_else(|| row.error("each row of a table needs an `id`"))?;
+                        cases.push(compiler.case(fields, Some(id), names)?);
+                    }
+                }
+            }
+        }
+        Ok(cases)
+    }
+}
+
+struct CaseCompiler<'a> {
+    library: &'a Library<'a>,
+    role: Side,
+    origin: &'a Origin,
+    rules: Vec<Arc<Rule>>,
+    disruptive: bool,
+    exclusive: bool,
+    budget: usize,
+}
+
+impl CaseCompiler<'_> {
+    fn case(&mut self, fields: Fields<'_>, row: Option<&Node>, mut names: Names) -> Result<Case> {
+        let dialect = self.library.dialect;
+        let scope = names.scope.clone();
+        let expanded = |key| fields.optional(key, |node| scope.expand(node));
+        let flag = |key| expanded(key)?.map(|node| node.boolean()).transpose();
+        let own_id = fields.required("id")?;
+        let mut id = [own_id].into_iter().chain(row).map(identifier).collect::<Result<Vec<_>>>()?.join("/");
+        if *self.origin == Origin::BuiltIn {
+            id = format!("{}/{}/{}/{id}", dialect.protocol.name, self.role, dialect.profile);
+        }
+        let mut rules =
+            Rule::compile_all(fields.list("rules")?, dialect, self.role.peer(), &names, RuleHost::Scenario)?;
+        rules.extend(self.rules.iter().cloned());
+        let mut steps = StepCompiler::new(self.library, self.role, &mut self.budget);
+        let (stops, fresh) = (flag("stops")?.unwrap_or(false), flag("fresh")?.unwrap_or(false));
+        Ok(Case {
+            title: expanded("title")?
+                .map(|title| title.text().map(str::to_owned))
+                .transpose()?
+                .unwrap_or_default(),
+            checks: expanded("checks")?.map(|ids| self.library.checks(&ids)).transpose()?.unwrap_or_default(),
+            disruptive: stops || flag("disruptive")?.unwrap_or(self.disruptive),
+            exclusive: stops || fresh || self.exclusive || flag("exclusive")?.unwrap_or(false),
+            unmet: expanded("requires")?.map(|requires| unmet(&requires, dialect)).transpose()?.flatten(),
+            steps: steps.compile(fields.required("steps")?.items()?, &mut names)?,
+            actors: steps.into_actors(),
+            origin: self.origin.clone(),
+            span: row.unwrap_or(own_id).span.clone(),
+            id,
+            stops,
+            fresh,
+            rules,
+        })
+    }
+}
+
+/// Ids go into filters and command lines, so they hold nothing that a glob or a shell would read.
+fn identifier(node: &Node) -> Result<&str> {
+    let id = node.text()?;
+    match id.starts_with(char::is_alphanumeric)
+        && id.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c))
+    {
+        true => Ok(id),
+        false => Err(node
+            .error("an id starts with a letter or digit, and holds only those and `-`, `_`, `.`, `/`")
+            .help("prose goes in `title`")),
+    }
+}
+
+/// Why the settings do not match `requires`, if they do not.
+fn unmet(requires: &Node, dialect: &Dialect) -> Result<Option<String>> {
+    let settings = dialect.settings.to_json();
+    if let Some((key, _)) = requires.entries()?.iter().find(|(key, _)| settings.get(&*key.name).is_none()) {
+        let known = dialect.protocol.settings(&dialect.profile).map(|(name, _)| name);
+        return Err(Error::unknown("setting", &key.name, known).at(&key.span));
+    }
+    let mismatch = Pattern::compile(requires, &mut Names::default())?.mismatch(&settings, &Captures::new());
+    Ok(mismatch.map(|mismatch| format!("needs the setting `{}` to be {}", mismatch.path, mismatch.expected)))
+}

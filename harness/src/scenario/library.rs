@@ -1,0 +1,141 @@
+//! What a file can refer to: step groups, variables and requirements, its own or included.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use netconform_protocols::{Dialect, Level, Requirement, Side};
+use netconform_syntax::{Error, Key, Node, Result, Scope};
+
+use super::Checks;
+
+/// The keys that another file can take from this one.
+const INCLUDED_KEYS: [&str; 4] = ["include", "vars", "groups", "requirements"];
+
+/// The groups that ship with a protocol for one role, parsed when first needed.
+pub(crate) struct BuiltInLibrary {
+    path: String,
+    parsed: OnceCell<Option<Node>>,
+}
+
+impl BuiltInLibrary {
+    pub fn new(dialect: &Dialect, role: Side) -> Self {
+        Self { path: format!("{}/library/{role}.yaml", dialect.protocol.name), parsed: OnceCell::new() }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        let parse = |text| netconform_syntax::parse(&self.path, text).expect("embedded YAML parses");
+        self.parsed.get_or_init(|| netconform_scenarios::file(&self.path).map(parse)).as_ref()?.get(key)
+    }
+}
+
+pub(crate) struct Library<'a> {
+    pub dialect: &'a Arc<Dialect>,
+    pub scope: Scope,
+    built_in: &'a BuiltInLibrary,
+    groups: Vec<(Key, Node)>,
+    requirements: Vec<Arc<Requirement>>,
+    included: Vec<PathBuf>,
+}
+
+impl<'a> Library<'a> {
+    pub fn new(dialect: &'a Arc<Dialect>, built_in: &'a BuiltInLibrary) -> Self {
+        Self {
+            dialect,
+            scope: dialect.settings.scope(),
+            built_in,
+            groups: Vec::new(),
+            requirements: Vec::new(),
+            included: Vec::new(),
+        }
+    }
+
+    /// Takes in what `file` defines, after what it includes from `folder`.
+    pub fn add(&mut self, file: &Node, folder: &Path) -> Result<()> {
+        for name in file.get("include").map(Node::one_or_more).transpose()?.unwrap_or_default() {
+            self.include(name, folder)?;
+        }
+        file.get("vars").into_iter().try_for_each(|vars| self.scope.define(vars))?;
+        for (name, steps) in file.get("groups").map(Node::entries).transpose()?.unwrap_or_default() {
+            if let Some((first, _)) = self.groups.iter().find(|(known, _)| known.name == name.name) {
+                return Err(Error::new(format!(
+                    "group `{}` is already defined at {}",
+                    name.name,
+                    first.span.location()
+                ))
+                .at(&name.span));
+            }
+            self.groups.push((name.clone(), steps.clone()));
+        }
+        let requirements = file.get("requirements").map(Node::list).transpose()?.unwrap_or_default();
+        requirements.iter().try_for_each(|requirement| self.define_requirement(requirement))
+    }
+
+    fn include(&mut self, name: &Node, folder: &Path) -> Result<()> {
+        let path = folder.join(name.text()?);
+        // Otherwise an error's excerpt could show a line of any file on the machine.
+        if !crate::plan::is_yaml(&path) {
+            return Err(name.error("only `.yaml` and `.yml` files can be included"));
+        }
+        let identity = path
+            .canonicalize()
+            .map_err(|error| name.error(format!("cannot read {}: {error}", path.display())))?;
+        if self.included.contains(&identity) {
+            return Ok(());
+        }
+        self.included.push(identity);
+        let file = netconform_syntax::read(&path)?;
+        file.fields(&INCLUDED_KEYS)?;
+        self.add(&file, path.parent().unwrap_or(folder))
+    }
+
+    fn define_requirement(&mut self, node: &Node) -> Result<()> {
+        let fields = node.fields(&["id", "level", "text", "basis"])?;
+        let id = fields.required("id")?.text()?;
+        if self.known_requirements().any(|known| known.id == id) {
+            return Err(fields.required("id")?.error(format!("requirement `{id}` is already defined")));
+        }
+        self.requirements.push(Arc::new(Requirement {
+            id: id.to_owned(),
+            level: fields.required("level")?.choice("level", &Level::NAMED)?,
+            text: fields.required("text")?.text()?.to_owned(),
+            basis: fields.optional("basis", Node::text)?.unwrap_or(node.span.file()).to_owned(),
+            profile: None,
+            role: None,
+        }));
+        Ok(())
+    }
+
+    fn known_requirements(&self) -> impl Iterator<Item = &Arc<Requirement>> {
+        self.requirements.iter().chain(self.dialect.requirements())
+    }
+
+    pub fn checks(&self, ids: &Node) -> Result<Checks> {
+        let find = |node: &Node| {
+            let id = node.text()?;
+            self.known_requirements().find(|known| known.id == id).cloned().ok_or_else(|| {
+                let error =
+                    Error::unknown("requirement", id, self.known_requirements().map(|known| &known.id))
+                        .at(&node.span);
+                let elsewhere = self.dialect.protocol.requirements().iter().find(|known| known.id == id);
+                match elsewhere.and_then(|known| known.profile.as_ref()) {
+                    Some(profile) => error.help(format!("it belongs to profile `{profile}`")),
+                    None => error,
+                }
+            })
+        };
+        ids.one_or_more()?.iter().map(find).collect()
+    }
+
+    /// The steps of a group. A file's own groups hide the built-in ones.
+    pub fn group(&self, name: &Node) -> Result<&[Node]> {
+        let wanted = name.text()?;
+        let built_in =
+            std::iter::once_with(|| self.built_in.get("groups").and_then(|groups| groups.entries().ok()));
+        let groups = self.groups.iter().chain(built_in.flatten().flatten());
+        match groups.clone().find(|(key, _)| &*key.name == wanted) {
+            Some((_, steps)) => steps.items(),
+            None => Err(Error::unknown("group", wanted, groups.map(|(key, _)| &key.name)).at(&name.span)),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The game of the published dialect: one response to each request, after the password.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use netconform_protocols::{Message, Settings};
+use netconform_transport::{Action, ConnectionId, Input, Machine};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::game::{Game, Metadata, SoftStop};
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Request {
+    Initialization {
+        payload: Credentials,
+    },
+    InfoRequest,
+    SoftStop {
+        payload: SoftStop,
+    },
+    Metadata {
+        payload: Metadata,
+    },
+    CustomCommand,
+    Allocated,
+    #[serde(other)]
+    Response,
+}
+
+#[derive(Deserialize)]
+struct Credentials {
+    password: String,
+}
+
+pub struct DocumentedGame {
+    game: Game,
+    password: String,
+    /// For each open connection, whether it has given the password.
+    admitted: HashMap<ConnectionId, bool>,
+}
+
+impl DocumentedGame {
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            game: Game::new(settings),
+            password: settings.text("password").to_owned(),
+            admitted: HashMap::new(),
+        }
+    }
+
+    /// The response, or the reason to close.
+    fn respond(&mut self, id: ConnectionId, message: &Message, now: Duration) -> Result<Value, &'static str> {
+        if message.value["version"] != 1 || message.value.get("payload").is_none() {
+            return Err("the packet is malformed");
+        }
+        let request = message.kind().map(|_| Request::deserialize(&message.value)).transpose();
+        match request.map_err(|_| "the payload does not fit the opcode")? {
+            Some(Request::Initialization { payload }) if payload.password == self.password => {
+                self.admitted.insert(id, true);
+            }
+            Some(Request::Initialization { .. }) => return Err("the password is wrong"),
+            _ if self.admitted.get(&id) != Some(&true) => {
+                return Err("the first packet is not `initialization`");
+            }
+            None | Some(Request::Response) => return Ok(json!({"type": "unknown_opcode"})),
+            Some(Request::InfoRequest) => {
+                return Ok(json!({"type": "info_response", "payload": self.game.state}));
+            }
+            Some(Request::SoftStop { payload }) => self.game.soft_stop(&payload, now),
+            Some(Request::Metadata { payload }) => _ = self.game.apply_metadata(&payload),
+            Some(Request::CustomCommand | Request::Allocated) => {}
+        }
+        Ok(json!({"type": "acknowledged"}))
+    }
+
+    fn close(&mut self, id: ConnectionId, reason: &'static str, actions: &mut Vec<Action>) {
+        actions.extend(self.admitted.remove(&id).map(|_| Action::Close(id, reason)));
+    }
+}
+
+impl Machine for DocumentedGame {
+    fn handle(&mut self, input: Input<'_>, now: Duration, actions: &mut Vec<Action>) {
+        match input {
+            Input::Opened(id) => _ = self.admitted.insert(id, false),
+            Input::Message(id, message) => match self.admitted.get(&id) {
+                None => {}
+                Some(&admitted) => {
+                    if !admitted && message.kind() != Some("initialization") {
+                        let detail = "the first packet is not `initialization`";
+                        actions.push(Action::Complain { connection: id, requirement: "ARCUS-1", detail });
+                    }
+                    match self.respond(id, message, now) {
+                        Ok(response) => actions.push(Action::Send(id, response)),
+                        Err(reason) => self.close(id, reason, actions),
+                    }
+                }
+            },
+            Input::Junk(id) => self.close(id, "the packet cannot be framed", actions),
+            Input::Closed(id) => _ = self.admitted.remove(&id),
+            Input::Timer => self.game.tick(now, actions),
+            Input::Command(_) | Input::ConnectFailed => {}
+        }
+    }
+
+    fn deadline(&self) -> Option<Duration> {
+        self.game.deadline()
+    }
+}

@@ -1,0 +1,143 @@
+//! The contract between the engine and a protocol.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{Dialect, Pattern};
+
+/// `Server` listens and `Client` connects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Server,
+    Client,
+}
+
+impl Side {
+    pub const NAMED: [(&str, Self); 2] = [("server", Self::Server), ("client", Self::Client)];
+
+    #[must_use]
+    pub fn peer(self) -> Self {
+        match self {
+            Self::Server => Self::Client,
+            Self::Client => Self::Server,
+        }
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(Self::NAMED[*self as usize].0)
+    }
+}
+
+/// Where in a conversation the first byte stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    Beginning,
+    Anywhere,
+}
+
+/// One way in which a message breaks a requirement.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub requirement: String,
+    /// The field, such as `payload.data[0].key`; empty for the message as a whole.
+    pub path: String,
+    pub detail: String,
+    /// Where the fault is, counted from the message's first byte.
+    pub offset: Option<usize>,
+}
+
+impl Finding {
+    pub fn new(requirement: &str, path: &str, offset: usize, detail: impl Into<String>) -> Self {
+        Self {
+            requirement: requirement.into(),
+            path: path.into(),
+            detail: detail.into(),
+            offset: Some(offset),
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.path.as_str(), self.offset) {
+            ("", None) => f.write_str(&self.detail),
+            ("", Some(offset)) => write!(f, "byte {offset}: {}", self.detail),
+            (path, None) => write!(f, "{path}: {}", self.detail),
+            (path, Some(offset)) => write!(f, "{path} (byte {offset}): {}", self.detail),
+        }
+    }
+}
+
+/// What a codec made of the front of a buffer.
+pub struct Frame {
+    pub value: Value,
+    pub length: usize,
+    pub findings: Vec<Finding>,
+}
+
+/// Bytes of a conversation, their meaning and their faults.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Message {
+    /// Null for bytes that are not a message.
+    pub value: Value,
+    pub bytes: Vec<u8>,
+    pub findings: Vec<Finding>,
+}
+
+impl Message {
+    pub fn raw(bytes: Vec<u8>) -> Self {
+        Self { value: Value::Null, bytes, findings: Vec::new() }
+    }
+
+    /// The decoded message, cut short if it is long.
+    pub fn brief(&self) -> String {
+        crate::pattern::brief(&self.value)
+    }
+
+    pub fn kind(&self) -> Option<&str> {
+        self.value.get("type")?.as_str()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{field}` {problem}")]
+pub struct EncodeError {
+    pub field: &'static str,
+    pub problem: String,
+}
+
+impl EncodeError {
+    pub(crate) fn new(field: &'static str, problem: impl Into<String>) -> Self {
+        Self { field, problem: problem.into() }
+    }
+}
+
+/// One connection's translation between bytes and messages.
+pub trait Codec: Send {
+    /// The message at the front of `bytes`, or `None` until more arrive. An error means that nothing further
+    /// can be framed. A message that frames is returned whatever is wrong with it.
+    fn decode(&mut self, from: Side, bytes: &[u8]) -> Result<Option<Frame>, Finding>;
+
+    /// Fills in every field that `message` leaves out, and writes the given ones even when they are wrong.
+    fn encode(&mut self, from: Side, message: &Map<String, Value>) -> Result<Vec<u8>, EncodeError>;
+
+    /// Whether the bytes themselves say where a message ends.
+    fn is_framed(&self) -> bool {
+        true
+    }
+
+    /// Tells a codec with no framing of its own what the reader waits for, so that it knows where to cut.
+    fn anticipate(&mut self, _awaited: &mut dyn Iterator<Item = Pattern>) {}
+
+    /// For a codec with no framing of its own: `bytes` as one message.
+    fn unframed(&self, _bytes: &[u8]) -> Option<Value> {
+        None
+    }
+}
+
+pub(crate) type MakeCodec = fn(&Dialect, Start) -> Box<dyn Codec>;

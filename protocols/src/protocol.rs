@@ -1,0 +1,117 @@
+//! A protocol as a run-time value: its definition, its requirements and the maker of its codec.
+
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexMap;
+use netconform_syntax::{Error, Result};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::codec::MakeCodec;
+use crate::{BUILT_IN, Requirement, Setting, Side};
+
+pub struct Protocol {
+    pub name: String,
+    pub(crate) definition: Definition,
+    pub(crate) make_codec: MakeCodec,
+    requirements: OnceLock<Vec<Arc<Requirement>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Definition {
+    endpoints: Vec<String>,
+    #[serde(default)]
+    exclusive: bool,
+    pub secret_fields: Vec<String>,
+    settings: IndexMap<String, Setting>,
+    /// The first is the default.
+    pub profiles: IndexMap<String, Profile>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Profile {
+    pub fields: IndexMap<String, FieldType>,
+    /// The requirement that an unfinished message breaks.
+    pub framing: Option<String>,
+    pub connecting_disrupts: Option<String>,
+    #[serde(default)]
+    pub unsolicited: IndexMap<Side, Vec<String>>,
+    #[serde(default)]
+    settings: IndexMap<String, Setting>,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FieldType {
+    Text,
+    Hex,
+    Integer,
+    Any,
+}
+
+impl Protocol {
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|(name, _)| *name)
+    }
+
+    pub fn built_in(name: &str) -> Result<Arc<Self>> {
+        static LOADED: [OnceLock<Arc<Protocol>>; BUILT_IN.len()] =
+            [const { OnceLock::new() }; BUILT_IN.len()];
+        let index = Self::names().position(|known| known == name);
+        let index = index.ok_or_else(|| Error::unknown("protocol", name, Self::names()))?;
+        let load = || Self {
+            name: name.to_owned(),
+            definition: embedded(name, "protocol.yaml").expect("every built-in protocol has a definition"),
+            make_codec: BUILT_IN[index].1,
+            requirements: OnceLock::new(),
+        };
+        Ok(LOADED[index].get_or_init(|| Arc::new(load())).clone())
+    }
+
+    /// The default comes first.
+    pub fn profiles(&self) -> impl Iterator<Item = &str> {
+        self.definition.profiles.keys().map(String::as_str)
+    }
+
+    pub fn default_profile(&self) -> &str {
+        self.profiles().next().expect("every protocol has a profile")
+    }
+
+    pub fn check_profile(&self, profile: &str) -> Result<()> {
+        match self.definition.profiles.contains_key(profile) {
+            true => Ok(()),
+            false => Err(Error::unknown(&format!("{} profile", self.name), profile, self.profiles())),
+        }
+    }
+
+    pub fn endpoints(&self) -> &[String] {
+        &self.definition.endpoints
+    }
+
+    /// Whether every case needs the subject to itself.
+    pub fn is_exclusive(&self) -> bool {
+        self.definition.exclusive
+    }
+
+    /// The settings of a known `profile`, its own first.
+    pub fn settings(&self, profile: &str) -> impl Iterator<Item = (&String, &Setting)> {
+        let own = &self.definition.profiles[profile].settings;
+        own.iter().chain(self.definition.settings.iter().filter(|(name, _)| !own.contains_key(*name)))
+    }
+
+    pub fn requirements(&self) -> &[Arc<Requirement>] {
+        self.requirements.get_or_init(|| embedded(&self.name, "requirements.yaml").unwrap_or_default())
+    }
+}
+
+fn embedded<T: DeserializeOwned>(protocol: &str, file: &str) -> Option<T> {
+    let path = format!("{protocol}/{file}");
+    let json =
+        netconform_syntax::parse(&path, netconform_schemas::file(&path)?).and_then(|node| node.to_json());
+    Some(
+        serde_json::from_value(json.expect("embedded YAML parses"))
+            .expect("embedded YAML has the right shape"),
+    )
+}

@@ -1,0 +1,170 @@
+//! Keeps credentials out of everything that is shown or stored.
+
+use std::sync::OnceLock;
+
+use regex::bytes::Regex;
+use serde_json::Value;
+
+use crate::Finding;
+use crate::pattern::MISSING;
+
+/// A value found under a secret name is hidden elsewhere too, unless it is so short that it would match by chance.
+const MIN_LEARNED_BYTES: usize = 4;
+const MAX_LEARNED_BYTES: usize = 256;
+const MAX_PIECES: usize = 4096;
+
+/// Hides the value after any secret field's name, and any large piece of a known secret, as text or hex.
+#[derive(Clone)]
+pub struct Redactor {
+    fields: Vec<String>,
+    assignment: OnceLock<Regex>,
+    pieces: Vec<Vec<u8>>,
+}
+
+impl Redactor {
+    pub fn new(fields: &[String], secret: Option<&str>) -> Self {
+        let mut redactor = Self { fields: fields.to_vec(), assignment: OnceLock::new(), pieces: Vec::new() };
+        secret.into_iter().for_each(|secret| redactor.add_secret(secret.as_bytes()));
+        redactor
+    }
+
+    /// Pieces stand in for the whole, so that a near miss or a truncated copy is hidden too.
+    pub fn add_secret(&mut self, secret: &[u8]) {
+        let width = (secret.len() * 2 / 3).clamp(secret.len().min(4), 8).max(1);
+        for piece in secret.windows(width) {
+            let escaped = Value::from(String::from_utf8_lossy(piece)).to_string();
+            let spaced: Vec<_> = piece.iter().map(|byte| format!("{byte:02x}")).collect();
+            let forms = [
+                piece,
+                &escaped.as_bytes()[1..escaped.len() - 1],
+                &spaced.concat().into_bytes(),
+                &spaced.join(" ").into_bytes(),
+            ];
+            for form in forms {
+                if self.pieces.len() < MAX_PIECES && !self.pieces.iter().any(|known| known == form) {
+                    self.pieces.push(form.to_vec());
+                }
+            }
+        }
+    }
+
+    /// Takes the values of secret fields in `bytes` as secrets, since a wrong password is often nearly right.
+    pub fn learn(&mut self, bytes: &[u8]) {
+        for range in self.assigned(bytes).into_iter().filter(|range| range.len() >= MIN_LEARNED_BYTES) {
+            self.add_secret(&bytes[range.start..range.end.min(range.start + MAX_LEARNED_BYTES)]);
+        }
+    }
+
+    fn assigned(&self, bytes: &[u8]) -> Vec<std::ops::Range<usize>> {
+        if !self.fields.iter().any(|field| occurrences(bytes, field.as_bytes()).next().is_some()) {
+            return Vec::new();
+        }
+        let assignment = self.assignment.get_or_init(|| {
+            let names: Vec<_> = self.fields.iter().map(|field| regex::escape(field)).collect();
+            // The value is in escaped quotes, in double or single ones, or bare.
+            let value = r#"\\"((?:[^\\]|\\[^"])*)|"((?:[^"\\]|\\.)*)|'([^']*)|([^\s,&{}\[\]]+)"#;
+            Regex::new(&format!(r#"(?is-u)(?:{})(?:\\?["']\s*)?[:=]\s*(?:{value})"#, names.join("|")))
+                .expect("the names are escaped")
+        });
+        let values =
+            assignment.captures_iter(bytes).filter_map(|found| found.iter().skip(1).flatten().next());
+        // A variable in a scenario's line is not a value.
+        values
+            .filter(|value| !matches!(value.as_bytes(), [b'$', b'{', .., b'}'] | b"$"))
+            .map(|value| value.range())
+            .collect()
+    }
+
+    /// For each byte, whether it is hidden.
+    pub fn mask(&self, bytes: &[u8]) -> Vec<bool> {
+        let mut hidden = vec![false; bytes.len()];
+        for piece in &self.pieces {
+            occurrences(bytes, piece).for_each(|start| hidden[start..start + piece.len()].fill(true));
+        }
+        self.assigned(bytes).into_iter().for_each(|range| hidden[range].fill(true));
+        hidden
+    }
+
+    /// Keeps the number of characters, so that a caret under the text stays in place.
+    pub fn text(&self, text: &str) -> String {
+        let hidden = self.mask(text.as_bytes());
+        text.char_indices()
+            .map(|(at, c)| if hidden[at..at + c.len_utf8()].contains(&true) { '*' } else { c })
+            .collect()
+    }
+
+    /// Text about the field at `path`, which may quote the field's value.
+    pub fn detail(&self, path: &str, text: &str) -> String {
+        match self.is_secret(path) && text != MISSING {
+            true => "(not shown, since it quotes a secret)".to_owned(),
+            false => self.text(text),
+        }
+    }
+
+    pub fn finding(&self, finding: &Finding) -> Finding {
+        Finding { detail: self.detail(&finding.path, &finding.detail), ..finding.clone() }
+    }
+
+    /// Whether `path`, such as `payload.password`, leads into a secret field.
+    pub fn is_secret(&self, path: &str) -> bool {
+        path.split(['.', '[']).any(|name| self.fields.iter().any(|field| field.eq_ignore_ascii_case(name)))
+    }
+
+    /// A copy without secrets, cut off once about `budget` bytes of it are spent.
+    pub fn value(&self, value: &Value, budget: &mut usize) -> Value {
+        *budget = budget.saturating_sub(4);
+        match value {
+            Value::String(text) => {
+                let shown = &text[..text.floor_char_boundary((*budget).max(32))];
+                *budget = budget.saturating_sub(shown.len());
+                Value::String(self.text(shown) + if shown.len() < text.len() { "…" } else { "" })
+            }
+            Value::Array(items) => {
+                let mut shown: Vec<_> =
+                    items.iter().map_while(|item| (*budget > 0).then(|| self.value(item, budget))).collect();
+                shown.extend((shown.len() < items.len()).then(|| "…".into()));
+                Value::Array(shown)
+            }
+            Value::Object(fields) => {
+                let mut shown: serde_json::Map<_, _> = fields
+                    .iter()
+                    .map_while(|(name, field)| (*budget > 0).then(|| self.field(name, field, budget)))
+                    .collect();
+                shown.extend((shown.len() < fields.len()).then(|| ("…".into(), "…".into())));
+                Value::Object(shown)
+            }
+            Value::Number(number) if self.mask(number.to_string().as_bytes()).contains(&true) => "***".into(),
+            other => other.clone(),
+        }
+    }
+
+    fn field(&self, name: &str, value: &Value, budget: &mut usize) -> (String, Value) {
+        let name = &name[..name.floor_char_boundary(64)];
+        *budget = budget.saturating_sub(name.len());
+        let hex =
+            value.as_str().filter(|_| name.ends_with("hex")).map(|hex| &hex[..hex.floor_char_boundary(4096)]);
+        let value = match hex.and_then(|hex| hex::decode(hex).ok()) {
+            _ if self.is_secret(name) => "***".into(),
+            Some(bytes) => self.value(&Self::hex(&bytes, &self.mask(&bytes)).into(), budget),
+            None => self.value(value, budget),
+        };
+        (if self.is_secret(name) { name.to_owned() } else { self.text(name) }, value)
+    }
+
+    /// Hex with `**` for each hidden byte.
+    pub fn hex(bytes: &[u8], hidden: &[bool]) -> String {
+        bytes
+            .iter()
+            .zip(hidden)
+            .map(|(byte, hidden)| if *hidden { "**".into() } else { format!("{byte:02x}") })
+            .collect()
+    }
+}
+
+fn occurrences<'a>(bytes: &'a [u8], piece: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
+    bytes
+        .windows(piece.len())
+        .enumerate()
+        .filter(move |(_, window)| window.eq_ignore_ascii_case(piece))
+        .map(|(at, _)| at)
+}

@@ -1,0 +1,85 @@
+//! A message type's JSON Schema, compiled on first use.
+
+use std::fmt::Write;
+use std::sync::OnceLock;
+
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{ValidationError, Validator};
+use serde_json::Value;
+
+use crate::Finding;
+use crate::pattern::{MISSING, brief};
+
+/// So that one long array of bad items does not fill a report.
+const MAX_FINDINGS: usize = 8;
+
+pub(crate) struct Schema {
+    text: &'static str,
+    document: OnceLock<Value>,
+    validator: OnceLock<Validator>,
+}
+
+impl Schema {
+    pub fn new(text: &'static str) -> Self {
+        Self { text, document: OnceLock::new(), validator: OnceLock::new() }
+    }
+
+    pub fn document(&self) -> &Value {
+        self.document.get_or_init(|| serde_json::from_str(self.text).expect("embedded schemas are JSON"))
+    }
+
+    pub fn findings(&self, message: &Value) -> Vec<Finding> {
+        let compile =
+            || jsonschema::options().offline().build(self.document()).expect("embedded schemas compile");
+        let validator = self.validator.get_or_init(compile);
+        if validator.is_valid(message) {
+            return Vec::new();
+        }
+        let mut findings: Vec<Finding> = Vec::new();
+        for finding in validator.iter_errors(message).map(|error| self.finding(&error)) {
+            // The cap is per requirement, or a run of SHOULDs could hide a MUST.
+            if findings.iter().filter(|other| other.requirement == finding.requirement).count() < MAX_FINDINGS
+            {
+                findings.push(finding);
+            }
+        }
+        findings
+    }
+
+    fn finding(&self, error: &ValidationError<'_>) -> Finding {
+        let mut path = field_path(error.instance_path().as_str());
+        let detail = match error.kind() {
+            ValidationErrorKind::Required { property } => {
+                path = format!("{path}.{}", property.as_str().unwrap_or_default());
+                MISSING.to_owned()
+            }
+            _ => error.masked_with(brief(error.instance())).to_string(),
+        };
+        Finding { requirement: self.requirement_at(error.schema_path().as_str()), path, detail, offset: None }
+    }
+
+    /// The nearest `x-requirement` at or above a keyword.
+    fn requirement_at(&self, mut pointer: &str) -> String {
+        while let Some((parent, _)) = pointer.rsplit_once('/') {
+            if let Some(id) =
+                self.document().pointer(parent).and_then(|schema| schema["x-requirement"].as_str())
+            {
+                return id.to_owned();
+            }
+            pointer = parent;
+        }
+        String::new()
+    }
+}
+
+/// `/payload/data/0` as `payload.data[0]`.
+fn field_path(pointer: &str) -> String {
+    let mut path = String::new();
+    for segment in pointer.split('/').skip(1) {
+        let _ = match segment.parse::<usize>() {
+            Ok(index) => write!(path, "[{index}]"),
+            Err(_) => write!(path, ".{segment}"),
+        };
+    }
+    path.trim_start_matches('.').to_owned()
+}

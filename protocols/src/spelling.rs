@@ -1,0 +1,218 @@
+//! Messages and patterns as files write them, checked against the dialect's fields before anything runs.
+//! Every node given here has had its variables expanded.
+
+use std::sync::Arc;
+
+use netconform_syntax::{Error, Key, Kind, Node, Result, Span, closest};
+use serde_json::Value;
+
+use crate::protocol::FieldType;
+use crate::template::field_name;
+use crate::{Captures, Dialect, Names, Pattern, Side, Start, Template, Wire, parse_hex};
+
+/// A message to send. `{hex: …}` alone is raw bytes, in any protocol.
+#[derive(Clone, Debug)]
+pub struct Outgoing {
+    template: Template,
+    /// Sent although it is wrong, so not validated.
+    pub invalid: bool,
+    pub span: Span,
+}
+
+impl Outgoing {
+    pub fn fill(&self, captures: &Captures) -> Value {
+        self.template.fill(captures)
+    }
+}
+
+impl Dialect {
+    /// Compiles a pattern for whole messages.
+    pub fn pattern(&self, node: &Node, names: &mut Names) -> Result<Pattern> {
+        Pattern::compile(&self.spelled(node, true)?, names)
+    }
+
+    /// Compiles some fields of a message.
+    pub fn fields(&self, node: &Node, names: &Names) -> Result<Template> {
+        Template::compile(&self.spelled(node, true)?, names)
+    }
+
+    /// Compiles one message or a list of them. Those without captures are encoded now and, unless they are
+    /// `invalid` on purpose, validated.
+    pub fn outgoing(
+        self: &Arc<Self>,
+        node: &Node,
+        names: &Names,
+        from: Side,
+        invalid: bool,
+    ) -> Result<Vec<Outgoing>> {
+        let mut wire = Wire::new(self, from.peer(), Start::Anywhere);
+        let compile = |node: &Node| {
+            let raw = node.get("hex").is_some() && wire.is_framed();
+            let spelled = if raw { raw_bytes(node)? } else { self.spelled(node, !invalid)? };
+            let template = Template::compile(&spelled, names)?;
+            if let Some(value) = template.fixed() {
+                let at_field = |field: &str| node.get(field).unwrap_or(node);
+                let message =
+                    wire.preview(value).map_err(|error| at_field(error.field).error(error.to_string()))?;
+                if let Some(finding) = message.findings.first().filter(|_| !invalid) {
+                    let field = finding.path.split(['.', '[']).next().unwrap_or_default();
+                    return Err(at_field(field)
+                        .error(format!("this message is not valid from a {from}: {finding}"))
+                        .help("add `invalid: true` to send it on purpose"));
+                }
+            }
+            Ok(Outgoing { template, invalid, span: node.span.clone() })
+        };
+        node.one_or_more()?.iter().map(compile).collect()
+    }
+
+    /// Reads a message given as JSON, or as a type alone for that type's example.
+    pub fn read_message(&self, text: &str) -> Result<Value> {
+        let known_type = |kind: &str| self.example(kind).ok_or_else(|| self.unknown_type(kind));
+        let text = text.trim();
+        if text.starts_with(char::is_alphabetic) && !self.schemas.is_empty() {
+            return known_type(text).cloned();
+        }
+        let message: serde_json::Map<_, _> = serde_json::from_str(text)
+            .map_err(|error| Error::new(format!("the message is not a JSON object: {error}")))?;
+        let fields = &self.definition().fields;
+        if let Some(name) =
+            message.keys().find(|name| !fields.contains_key(*name) && (*name != "hex" || message.len() > 1))
+        {
+            return Err(Error::unknown("field", name, fields.keys()));
+        }
+        message.get("type").and_then(Value::as_str).map(known_type).transpose()?;
+        Ok(Value::Object(message))
+    }
+
+    fn unknown_type(&self, kind: &str) -> Error {
+        let error = Error::unknown("message type", kind, self.message_types());
+        let has_it = |profile: &&str| {
+            netconform_schemas::file(&format!("{}/{profile}/{kind}.json", self.protocol.name)).is_some()
+        };
+        match self.protocol.profiles().find(has_it) {
+            Some(profile) => {
+                error.help(format!("it belongs to profile `{profile}`, and this is `{}`", self.profile))
+            }
+            None => error,
+        }
+    }
+
+    /// Checks top-level names and types, and gives each scalar the type of its field.
+    fn spelled(&self, message: &Node, check_nested: bool) -> Result<Node> {
+        let fields = &self.definition().fields;
+        let entries = message.entries().map_err(|_| message.expected("a mapping of message fields"))?;
+        let spelled = map_values(message, entries, |key, value| {
+            if field_name(&key.name).is_none() {
+                return through_operator(key, value, |inner| self.spelled(inner, check_nested));
+            }
+            let field_type = fields
+                .get(&*key.name)
+                .ok_or_else(|| Error::unknown("field", &key.name, fields.keys()).at(&key.span))?;
+            self.typed(&key.name, *field_type, value)
+        })?;
+        let kind = message.get("type").and_then(|kind| kind.text().ok());
+        match kind.and_then(|kind| self.schemas.get(kind)) {
+            _ if !check_nested => {}
+            Some(schema) => check_near_misses(message, &[schema.document()])?,
+            None if entries.iter().all(|(_, value)| !matches!(value.kind, Kind::Map(_))) => {}
+            None => check_near_misses(
+                message,
+                &self.schemas.values().map(|schema| schema.document()).collect::<Vec<_>>(),
+            )?,
+        }
+        Ok(spelled)
+    }
+
+    fn typed(&self, field: &str, field_type: FieldType, value: &Node) -> Result<Node> {
+        let text = |text: &str| value.replaced(Kind::Text(text.into()));
+        match (field_type, &value.kind) {
+            (FieldType::Any, _) | (_, Kind::Pending(_)) => Ok(value.clone()),
+            (_, Kind::Map(entries)) => map_values(value, entries, |key, inner| match &*key.name {
+                "$contains" if field != "type" => self.typed(field, field_type, inner),
+                name if field_name(name).is_some() => Err(value.expected("a single value or an operator")),
+                _ => through_operator(key, inner, |inner| self.typed(field, field_type, inner)),
+            }),
+            (FieldType::Integer, Kind::Plain(plain)) if plain.0.is_i64() || plain.0.is_u64() => {
+                Ok(value.clone())
+            }
+            (FieldType::Integer, _) => Err(value.expected("a whole number")),
+            (FieldType::Hex, _) => {
+                text(&hex::encode(parse_hex(value.text()?).map_err(|problem| value.error(problem))?))
+            }
+            (FieldType::Text, _) if field == "type" && !self.schemas.contains_key(value.text()?) => {
+                Err(self.unknown_type(value.text()?).at(&value.span))
+            }
+            (FieldType::Text, _) => text(value.text()?),
+        }
+    }
+}
+
+fn raw_bytes(message: &Node) -> Result<Node> {
+    let hex = message
+        .fields(&["hex"])
+        .map_err(|error| error.help("`hex` is raw bytes, and takes no other field"))?;
+    let hex = hex.required("hex")?;
+    if let Kind::Pending(_) = hex.kind {
+        return Ok(message.clone());
+    }
+    parse_hex(hex.text()?).map_err(|problem| hex.error(problem))?;
+    map_values(message, message.entries()?, |_, hex| hex.replaced(Kind::Text(hex.text()?.into())))
+}
+
+fn map_values(
+    node: &Node,
+    entries: &[(Key, Node)],
+    mut map: impl FnMut(&Key, &Node) -> Result<Node>,
+) -> Result<Node> {
+    let entries = entries.iter().map(|(key, value)| Ok((key.clone(), map(key, value)?)));
+    node.replaced(Kind::Map(entries.collect::<Result<_>>()?))
+}
+
+/// Applies `map` to those operands of an operator that stand for the value itself.
+fn through_operator(key: &Key, operand: &Node, map: impl Fn(&Node) -> Result<Node>) -> Result<Node> {
+    match &*key.name {
+        "$not" | "$exactly" => map(operand),
+        "$one_of" => operand.replaced(Kind::List(operand.items()?.iter().map(map).collect::<Result<_>>()?)),
+        _ => Ok(operand.clone()),
+    }
+}
+
+/// Payloads may hold keys that no schema lists, so only a key that is nearly a listed one is refused.
+fn check_near_misses(node: &Node, schemas: &[&Value]) -> Result<()> {
+    let below = |pointer: &[&str]| -> Vec<&Value> {
+        schemas
+            .iter()
+            .filter_map(|schema| pointer.iter().try_fold(*schema, |schema, key| schema.get(key)))
+            .collect()
+    };
+    let entries = match &node.kind {
+        _ if schemas.is_empty() => return Ok(()),
+        Kind::List(items) => {
+            return items.iter().try_for_each(|item| check_near_misses(item, &below(&["items"])));
+        }
+        Kind::Map(entries) => entries,
+        _ => return Ok(()),
+    };
+    let properties = below(&["properties"]);
+    let listed =
+        || properties.iter().filter_map(|properties| properties.as_object()).flat_map(|map| map.keys());
+    for (key, value) in entries.iter() {
+        match &*key.name {
+            "$not" | "$exactly" => check_near_misses(value, schemas)?,
+            "$one_of" => value.items()?.iter().try_for_each(|option| check_near_misses(option, schemas))?,
+            "$contains" | "$each" => check_near_misses(value, &below(&["items"]))?,
+            name if listed().any(|known| known == name) => {
+                check_near_misses(value, &below(&["properties", name]))?
+            }
+            name => {
+                if let Some(meant) = closest(name, listed().filter(|known| node.get(known).is_none())) {
+                    return Err(Error::new(format!("unknown field `{name}`"))
+                        .at(&key.span)
+                        .help(format!("did you mean `{meant}`? If both exist, name `{meant}` here too")));
+                }
+            }
+        }
+    }
+    Ok(())
+}

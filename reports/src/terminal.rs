@@ -1,0 +1,181 @@
+//! A line for each case as it finishes, its failures in full, and the verdict.
+
+use std::collections::HashMap;
+use std::fmt::Write as _;
+use std::io::{IsTerminal, Write as _};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+use netconform_harness::{CaseResult, Cause, Event, Halt, Outcome, Run, Verdict, Violation};
+use netconform_protocols::Level;
+
+use crate::diagnostic::{cited_ids, printable, rerun_line, subject_output, violation_details};
+
+const GREEN: Style = AnsiColor::Green.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const RED: Style = AnsiColor::Red.on_default().bold();
+const DIM: Style = Style::new().dimmed();
+/// How many names a summary line lists.
+const LISTED: usize = 8;
+
+pub struct Terminal {
+    progress: Option<ProgressBar>,
+    /// For each fault that has been shown in full, the case under which.
+    shown: HashMap<String, String>,
+}
+
+impl Terminal {
+    pub fn new(cases: usize) -> Self {
+        let progress = (std::io::stdout().is_terminal() && std::io::stderr().is_terminal()).then(|| {
+            let style = ProgressStyle::with_template("[{elapsed}] {pos}/{len} {wide_msg}")
+                .expect("the template is valid");
+            let bar =
+                ProgressBar::new(cases as u64).with_style(style).with_message("waiting for the subject");
+            bar.enable_steady_tick(Duration::from_millis(250));
+            bar
+        });
+        Self { progress, shown: HashMap::new() }
+    }
+
+    pub fn observe(&mut self, event: Event<'_>) {
+        match event {
+            Event::Running(id) => self.progress.iter().for_each(|bar| bar.set_message(id.to_owned())),
+            Event::Finished(case) => {
+                self.progress.iter().for_each(|bar| bar.inc(1));
+                let text = self.case(case);
+                self.print(&text);
+            }
+        }
+    }
+
+    pub fn finish(mut self, run: &Run) {
+        self.progress.take().into_iter().for_each(|bar| bar.finish_and_clear());
+        if let Some(Halt::Unreachable { reason, output }) = &run.halt {
+            anstream::eprint!("{RED}error{RED:#}: {}\n{}", printable(reason), subject_output(output));
+        }
+        // Where nothing but that ran, the one message says it all.
+        let ran = || run.cases.iter().filter(|case| case.outcome != Outcome::Skipped);
+        if !ran().all(is_dialect_notice) || (ran().count() == 0 && run.verdict() != Verdict::Unreachable) {
+            self.print(&summary(run));
+        }
+    }
+
+    fn print(&self, text: &str) {
+        // A reader that has gone away must not cost the run its reports and exit status.
+        let write = || _ = anstream::stdout().write_all(text.as_bytes());
+        match &self.progress {
+            _ if text.is_empty() => {}
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+
+    fn case(&mut self, case: &CaseResult) -> String {
+        if is_dialect_notice(case) {
+            return format!("{RED}error{RED:#}: {}\n", case.violations[0].summary);
+        }
+        let (style, word) = match case.outcome {
+            Outcome::Passed => (GREEN, "pass"),
+            Outcome::Warned => (YELLOW, "WARN"),
+            Outcome::Failed => (RED, "FAIL"),
+            // These are counted by reason in the summary.
+            Outcome::Skipped => return String::new(),
+        };
+        let title = if case.title.is_empty() {
+            String::new()
+        } else {
+            format!("  {DIM}{}{DIM:#}", printable(&case.title))
+        };
+        let mut text = format!("{style}{word}{style:#} {}{title}\n", case.id);
+        let mut in_full = false;
+        for violation in &case.violations {
+            let brief = format!("[{}] {}", cited_ids(violation), printable(&violation.summary));
+            let _ = match self.shown.get(&identity(violation)) {
+                _ if violation.level == Level::May => {
+                    writeln!(text, "     {DIM}optional, and not so here: {brief}{DIM:#}")
+                }
+                Some(first) => writeln!(text, "     {brief}, as in {first}"),
+                None => {
+                    in_full = true;
+                    self.shown.insert(identity(violation), case.id.clone());
+                    write!(text, "{}", violation_details(violation, case.role))
+                }
+            };
+        }
+        if in_full { text + &rerun_line(case) + "\n" } else { text }
+    }
+}
+
+fn is_dialect_notice(case: &CaseResult) -> bool {
+    case.violations.first().is_some_and(|violation| violation.cause == Cause::Dialect)
+}
+
+/// What makes two violations the same fault. A bad message is the same whichever step it came in.
+fn identity(violation: &Violation) -> String {
+    let Violation { cause, summary, field, expected, actual, location, .. } = violation;
+    let place = (*cause != Cause::Message).then(|| location.to_string());
+    format!("{:?}", (cited_ids(violation), summary, field, expected, actual, place))
+}
+
+fn summary(run: &Run) -> String {
+    let mut text = String::from("\n");
+    let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
+    for (id, reason) in
+        run.cases.iter().filter_map(|case| Some((case.id.as_str(), case.skip_reason.as_deref()?)))
+    {
+        match reasons.iter_mut().find(|(known, _)| *known == reason) {
+            Some((_, ids)) => ids.push(id),
+            None => reasons.push((reason, vec![id])),
+        }
+    }
+    for (reason, ids) in reasons {
+        let which = if let [only] = ids[..] { only.to_owned() } else { format!("{} cases", ids.len()) };
+        let _ = writeln!(text, "{YELLOW}skip{YELLOW:#} {which}: {}", printable(reason));
+    }
+    for (outcome, word) in [(Outcome::Failed, "failed"), (Outcome::Warned, "warned")] {
+        let violations = run.cases.iter().flat_map(|case| &case.violations);
+        let level = if outcome == Outcome::Failed { Level::Must } else { Level::Should };
+        let mut ids: Vec<_> = violations
+            .filter(|violation| violation.level == level)
+            .flat_map(|violation| &violation.requirements)
+            .map(|cited| cited.id.as_str())
+            .collect();
+        ids.sort_by_key(|id| (id.len(), *id));
+        ids.dedup();
+        if !ids.is_empty() {
+            let _ = writeln!(text, "requirements {word}: {}", printable(&ids.join(", ")));
+        }
+    }
+    let unchecked: Vec<_> = run.unchecked().into_iter().collect();
+    if !unchecked.is_empty() {
+        let more = if unchecked.len() > LISTED {
+            format!(" and {} more", unchecked.len() - LISTED)
+        } else {
+            String::new()
+        };
+        let _ = writeln!(
+            text,
+            "left unchecked: {}{more}",
+            printable(&unchecked[..unchecked.len().min(LISTED)].join(", "))
+        );
+    }
+    let (style, verdict) = match run.verdict() {
+        Verdict::Passed => (GREEN, "PASSED"),
+        Verdict::Failed => (RED, "FAILED"),
+        Verdict::Invalid => (RED, "INVALID"),
+        Verdict::Unreachable => (RED, "UNREACHABLE"),
+        Verdict::Incomplete => (YELLOW, "INCOMPLETE"),
+    };
+    let counts = run.summary();
+    let _ = writeln!(
+        text,
+        "{style}{verdict}{style:#}: {} passed, {} failed, {} warned, {} skipped in {:.2}s",
+        counts.passed,
+        counts.failed,
+        counts.warned,
+        counts.skipped,
+        run.duration.as_secs_f64()
+    );
+    text
+}

@@ -1,0 +1,134 @@
+//! Variables and generated values that are known when a file loads.
+
+use std::sync::Arc;
+
+use crate::node::check_weight;
+use crate::{Key, Kind, Node, Part, Result};
+
+/// Named values, inner ones hiding outer ones.
+#[derive(Clone, Default)]
+pub struct Scope {
+    names: Vec<(Arc<str>, Binding)>,
+}
+
+#[derive(Clone)]
+enum Binding {
+    Written(Node),
+    /// A value from outside any file, which takes the position of each use.
+    Given(Kind),
+}
+
+impl Scope {
+    pub fn give(&mut self, name: &str, value: Kind) {
+        self.names.push((name.into(), Binding::Given(value)));
+    }
+
+    /// Adds already expanded entries.
+    pub fn bind(&mut self, entries: &[(Key, Node)]) {
+        self.names
+            .extend(entries.iter().map(|(key, value)| (key.name.clone(), Binding::Written(value.clone()))));
+    }
+
+    /// Adds the entries of a mapping, each of which may use those before it.
+    pub fn define(&mut self, mapping: &Node) -> Result<()> {
+        for (key, value) in mapping.entries()? {
+            self.bind(&[(key.clone(), self.expand(value)?)]);
+        }
+        Ok(())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(|(name, _)| &**name)
+    }
+
+    /// Writes out `${name}`, `$repeat` and `$join`. Substituted values are not scanned again, so a setting
+    /// stays text. A name that is not in scope is left pending, for a capture to fill.
+    pub fn expand(&self, node: &Node) -> Result<Node> {
+        match &node.kind {
+            Kind::Text(text) if text.contains("${") => self.interpolate(node, text),
+            Kind::List(items) => {
+                node.replaced(Kind::List(items.iter().map(|item| self.expand(item)).collect::<Result<_>>()?))
+            }
+            Kind::Map(_) if node.get("$repeat").is_some() => self.repeat(node),
+            Kind::Map(_) if node.get("$join").is_some() => {
+                join(node, self.expand(node.fields(&["$join"])?.required("$join")?)?.items()?)
+            }
+            Kind::Map(entries) => node.replaced(Kind::Map(
+                entries
+                    .iter()
+                    .map(|(key, value)| Ok((key.clone(), self.expand(value)?)))
+                    .collect::<Result<_>>()?,
+            )),
+            _ => Ok(node.clone()),
+        }
+    }
+
+    fn lookup(&self, name: &str, place: &Node) -> Result<Node> {
+        match self.names.iter().rev().find(|(known, _)| &**known == name) {
+            Some((_, Binding::Written(node))) => Ok(node.clone()),
+            Some((_, Binding::Given(kind))) => place.replaced(kind.clone()),
+            None => place.replaced(Kind::Pending([Part::Variable(name.to_owned())].into())),
+        }
+    }
+
+    fn interpolate(&self, node: &Node, text: &str) -> Result<Node> {
+        let literal = |text: &str| node.replaced(Kind::Text(text.into()));
+        let mut pieces = Vec::new();
+        let mut rest = text;
+        while let Some((before, after)) = rest.split_once("${") {
+            if let Some(before) = before.strip_suffix('$') {
+                pieces.push(literal(&format!("{before}${{"))?);
+                rest = after;
+                continue;
+            }
+            let (name, after) = after
+                .split_once('}')
+                .ok_or_else(|| node.error("`${` is never closed").help("write `$${` for a literal `${`"))?;
+            let value = self.lookup(name, node)?;
+            if name.len() + "${}".len() == text.len() {
+                return Ok(value);
+            }
+            pieces.extend([literal(before)?, value]);
+            rest = after;
+        }
+        pieces.push(literal(rest)?);
+        join_text(node, &pieces)
+    }
+
+    fn repeat(&self, node: &Node) -> Result<Node> {
+        let fields = node.fields(&["$repeat", "times"])?;
+        let unit = self.expand(fields.required("$repeat")?)?;
+        let times = self.expand(fields.required("times")?)?.count()?;
+        if let Kind::List(items) = &unit.kind {
+            check_weight(unit.weight.saturating_mul(times), &node.span)?;
+            return node
+                .replaced(Kind::List(items.iter().cycle().take(items.len() * times).cloned().collect()));
+        }
+        let text = unit.text()?;
+        check_weight(text.len().saturating_mul(times), &node.span)?;
+        node.replaced(Kind::Text(text.repeat(times).into()))
+    }
+}
+
+fn join(place: &Node, pieces: &[Node]) -> Result<Node> {
+    if !matches!(pieces[0].kind, Kind::List(_)) {
+        return join_text(place, pieces);
+    }
+    let lists = pieces.iter().map(Node::list).collect::<Result<Vec<_>>>()?;
+    place.replaced(Kind::List(lists.concat().into()))
+}
+
+fn join_text(place: &Node, pieces: &[Node]) -> Result<Node> {
+    check_weight(pieces.iter().map(|piece| piece.weight).sum(), &place.span)?;
+    if !pieces.iter().any(|piece| matches!(piece.kind, Kind::Pending(_))) {
+        return place.replaced(Kind::Text(pieces.iter().map(Node::text).collect::<Result<String>>()?.into()));
+    }
+    let mut parts = Vec::new();
+    for piece in pieces {
+        match &piece.kind {
+            Kind::Pending(pending) => parts.extend_from_slice(pending),
+            _ => parts.push(Part::Text(piece.text()?.to_owned())),
+        }
+    }
+    place.replaced(Kind::Pending(parts.into()))
+}

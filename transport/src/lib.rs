@@ -1,0 +1,17 @@
+//! How bytes move: connections, write boundaries, rules, and the one driver that runs every mock.
+
+mod driver;
+mod link;
+mod machine;
+mod net;
+mod outbox;
+mod rules;
+mod time_scale;
+
+pub use driver::{Door, Mock, Observation, Observer, Stop};
+pub use link::{Ending, Event, Link};
+pub use machine::{Action, ConnectionId, Input, Machine};
+pub use net::{Address, Connection, Listener};
+pub use outbox::{Finish, Split};
+pub use rules::{RULE_KEYS, Rule, RuleHost};
+pub use time_scale::TimeScale;

@@ -1,0 +1,208 @@
+//! Rules as files write them: when this happens on a connection, do that.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use netconform_protocols::{Dialect, Names, Outgoing, Pattern, Side, Template};
+use netconform_syntax::{Fields, Node, Result};
+
+use crate::{Finish, Split};
+
+pub const RULE_KEYS: [&str; 17] = [
+    "received",
+    "sending",
+    "event",
+    "connection",
+    "skip",
+    "times",
+    "reply",
+    "invalid",
+    "keep",
+    "every",
+    "drop",
+    "patch",
+    "duplicate",
+    "delay",
+    "split",
+    "gap",
+    "then",
+];
+const EFFECT_KEYS: [&str; 7] = ["reply", "drop", "patch", "duplicate", "delay", "split", "then"];
+const MIN_PERIOD: Duration = Duration::from_millis(1);
+
+/// Whose connections the rules act on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RuleHost {
+    Mock,
+    Scenario,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub(crate) trigger: Trigger,
+    /// Which connections, counted from 1.
+    pub(crate) connection: Option<Pattern>,
+    pub(crate) skip: usize,
+    pub(crate) times: usize,
+    pub(crate) reply: Vec<Outgoing>,
+    pub(crate) every: Option<Duration>,
+    /// Whether what set the rule off goes no further.
+    pub(crate) consumes: bool,
+    pub(crate) patch: Option<Template>,
+    pub(crate) duplicate: bool,
+    pub(crate) delay: Option<Duration>,
+    pub(crate) split: Option<Split>,
+    pub(crate) then: Option<Finish>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Trigger {
+    Received(Pattern),
+    Sending(Pattern),
+    Event(Happening),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Happening {
+    Open,
+    /// A read ended inside a message.
+    Fragment,
+    /// A read held more than one message.
+    Joined,
+    Junk,
+    /// The peer closed.
+    End,
+    /// The mock is about to close.
+    Closing,
+}
+
+const HAPPENINGS: [(&str, Happening); 6] = [
+    ("open", Happening::Open),
+    ("fragment", Happening::Fragment),
+    ("joined", Happening::Joined),
+    ("junk", Happening::Junk),
+    ("end", Happening::End),
+    ("closing", Happening::Closing),
+];
+
+const FINISHES: [(&str, Finish); 5] = [
+    ("close", Finish::Close),
+    ("reset", Finish::Reset),
+    ("stall", Finish::Stall),
+    ("hang", Finish::Hang),
+    ("crash", Finish::Crash),
+];
+
+impl Rule {
+    /// Compiles the rules of a rules file for a mock that plays `side`.
+    pub fn compile_file(file: &Node, dialect: &Arc<Dialect>, side: Side) -> Result<Vec<Arc<Self>>> {
+        let fields = file.fields(&["protocol", "profile", "role", "vars", "rules"])?;
+        let actual = [
+            ("protocol", &dialect.protocol.name),
+            ("profile", &dialect.profile),
+            ("role", &side.to_string()),
+        ];
+        for (key, actual) in actual {
+            if let Some(node) = fields.get(key).filter(|node| node.text().ok() != Some(actual)) {
+                return Err(node.error(format!(
+                    "these rules are for {key} `{}`, but the mock's is `{actual}`",
+                    node.text()?
+                )));
+            }
+        }
+        let mut names = Names::new(dialect.settings.scope());
+        fields.optional("vars", |vars| names.scope.define(vars))?;
+        Self::compile_all(fields.required("rules")?.list()?, dialect, side, &names, RuleHost::Mock)
+    }
+
+    /// Compiles rules for the connections on which we play `side`.
+    pub fn compile_all(
+        rules: &[Node],
+        dialect: &Arc<Dialect>,
+        side: Side,
+        names: &Names,
+        host: RuleHost,
+    ) -> Result<Vec<Arc<Self>>> {
+        let compile = |rule| {
+            Self::compile(&names.scope.expand(rule)?, dialect, side, names.clone(), host).map(Arc::new)
+        };
+        rules.iter().map(compile).collect()
+    }
+
+    fn compile(
+        node: &Node,
+        dialect: &Arc<Dialect>,
+        side: Side,
+        mut names: Names,
+        host: RuleHost,
+    ) -> Result<Self> {
+        let fields = node.fields(&RULE_KEYS)?;
+        let trigger = match fields.at_most_one(&["received", "sending", "event"])? {
+            Some(("received", pattern)) => Trigger::Received(dialect.pattern(pattern, &mut names)?),
+            Some(("sending", pattern)) => Trigger::Sending(dialect.pattern(pattern, &mut names)?),
+            Some((_, event)) => Trigger::Event(event.choice("event", &HAPPENINGS)?),
+            None if fields.get("every").is_some() => Trigger::Event(Happening::Open),
+            None => return Err(node.error("a rule needs `received`, `sending`, `event` or `every`")),
+        };
+        refuse_idle_keys(node, fields, &trigger)?;
+        let finishes = if host == RuleHost::Mock { &FINISHES[..] } else { &FINISHES[..3] };
+        let invalid = fields.flag("invalid")?;
+        let reply = fields
+            .optional("reply", |reply| dialect.outgoing(reply, &names, side, invalid))?
+            .unwrap_or_default();
+        let every = fields.optional("every", |every| {
+            Some(every.duration()?)
+                .filter(|period| *period >= MIN_PERIOD)
+                .ok_or_else(|| every.error("the shortest period is 1ms"))
+        })?;
+        let then = fields.optional("then", |then| then.choice("ending", finishes))?;
+        let replaces = match trigger {
+            Trigger::Received(_) => every.is_none() && (!reply.is_empty() || then.is_some()),
+            Trigger::Sending(_) => every.is_none() && !reply.is_empty(),
+            Trigger::Event(_) => false,
+        };
+        Ok(Self {
+            connection: fields
+                .optional("connection", |ordinal| Pattern::compile(ordinal, &mut names.clone()))?,
+            skip: fields.optional("skip", Node::count)?.unwrap_or(0),
+            times: fields.optional("times", Node::count)?.unwrap_or(usize::MAX),
+            consumes: fields.flag("drop")? || (replaces && !fields.flag("keep")?),
+            patch: fields.optional("patch", |patch| dialect.fields(patch, &names))?,
+            duplicate: fields.flag("duplicate")?,
+            delay: fields.duration("delay")?,
+            split: Split::read(fields)?,
+            trigger,
+            reply,
+            every,
+            then,
+        })
+    }
+}
+
+/// A key that would do nothing is a mistake in the file.
+fn refuse_idle_keys(node: &Node, fields: Fields<'_>, trigger: &Trigger) -> Result<()> {
+    let has = |key| fields.get(key).is_some();
+    if !EFFECT_KEYS.into_iter().any(has) {
+        return Err(node
+            .error("this rule does nothing")
+            .help(format!("add one of: {}", EFFECT_KEYS.join(", "))));
+    }
+    for other in ["patch", "duplicate", "keep"] {
+        fields.at_most_one(&["drop", other])?;
+    }
+    let on_message = !matches!(trigger, Trigger::Event(_));
+    let passes_on = on_message && (!has("reply") || has("keep") || has("every"));
+    let undroppable = matches!(trigger, Trigger::Event(Happening::Open | Happening::Fragment));
+    let needs = [
+        ("every", has("reply"), "`reply`"),
+        ("invalid", has("reply"), "`reply`"),
+        ("split", has("reply") || matches!(trigger, Trigger::Sending(_)), "`reply` or `sending`"),
+        ("patch", passes_on, "a message that is passed on"),
+        ("duplicate", passes_on, "a message that is passed on"),
+        ("drop", !undroppable, "something to drop"),
+    ];
+    match needs.into_iter().find(|(key, met, _)| has(key) && !met) {
+        Some((key, _, need)) => Err(fields.required(key)?.error(format!("`{key}` needs {need}"))),
+        None => Ok(()),
+    }
+}
