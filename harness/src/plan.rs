@@ -24,7 +24,8 @@ pub struct Selection {
 
 pub struct Plan {
     pub suites: Vec<Suite>,
-    pub(crate) overrides: Overrides,
+    /// What the dialects were made with, and what a probe of other dialects uses.
+    pub overrides: Overrides,
 }
 
 /// The cases for one protocol, profile and role.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Renderer, Snippet};
 use anstyle::Style;
-use netconform_harness::{CaseResult, Excerpt, Violation};
+use netconform_harness::{CaseResult, Cause, Excerpt, Violation};
 use netconform_protocols::{Dialect, Finding, Level, Redactor, Side};
 use netconform_syntax::{Error, Location};
 
@@ -102,6 +102,11 @@ pub(crate) fn violation_details(violation: &Violation, role: Side) -> String {
     for requirement in &violation.requirements {
         label(&mut text, &requirement.level.to_string(), &requirement.text);
         label(&mut text, "basis", &requirement.basis);
+    }
+    if violation.requirements.iter().any(|cited| cited.level < violation.level)
+        && matches!(violation.cause, Cause::Crash | Cause::Hang)
+    {
+        label(&mut text, "note", "a crash or a hang fails a case at any level");
     }
     for (name, value) in
         [("field", &violation.field), ("expected", &violation.expected), ("actual", &violation.actual)]

@@ -74,7 +74,9 @@ impl Conversation<'_> {
                     .into());
                 }
                 (_, heard) => {
-                    return Err(self.disappointment(actor, options, heard, passed_over, end - started).into());
+                    return Err(self
+                        .disappointment(actor, options, heard, passed_over, end - started)
+                        .into());
                 }
             }
         }
@@ -199,11 +201,18 @@ impl Conversation<'_> {
                     expected,
                     "still open",
                 ),
-                None => Breach::step(
-                    format!("the expected message did not arrive within {waited}"),
-                    expected,
-                    "nothing that matches",
-                ),
+                None => {
+                    let kind = options[0]
+                        .pattern()
+                        .filter(|_| options.len() == 1)
+                        .and_then(|only| only.literal("type")?.as_str());
+                    let what = kind.map_or("the expected message".to_owned(), |kind| format!("`{kind}`"));
+                    Breach::step(
+                        format!("{what} did not arrive within {waited}"),
+                        expected,
+                        "nothing that matches",
+                    )
+                }
             },
         }
     }

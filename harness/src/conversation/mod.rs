@@ -175,7 +175,10 @@ impl<'a> Conversation<'a> {
     /// Returns the steps of the alternative that was taken, if any.
     async fn perform(&mut self, step: &'a Step) -> Progress<&'a [Step]> {
         let actor = step.actor;
-        if !matches!(step.action, Action::Connect(_) | Action::Wait(_) | Action::ExpectLoopbackOnly) {
+        if !matches!(
+            step.action,
+            Action::Connect(_) | Action::Wait(_) | Action::Skip(_) | Action::ExpectLoopbackOnly
+        ) {
             self.ensure_open(actor).await?;
         }
         match &step.action {
@@ -209,6 +212,7 @@ impl<'a> Conversation<'a> {
             Action::Wait(duration) => {
                 _ = self.pump(Instant::now() + self.stage.scale.to_real(*duration), None, |_| false).await?
             }
+            Action::Skip(reason) => return Err(Problem::Skip(reason.clone())),
             Action::Rules(rules) => self.actors[actor].link().add_rules(rules, &self.captures),
         }
         Ok(&[])
@@ -282,6 +286,8 @@ impl<'a> Conversation<'a> {
         let (instance, deadline) = (self.instance, Instant::now() + patience);
         let exited = if instance.is_watched() {
             self.beside_actors(instance.exit_by(deadline)).await?.is_some()
+        } else if self.stage.role == Side::Client {
+            return Err(Problem::Skip("only --spawn can tell whether a client has exited".into()));
         } else {
             // All that shows from outside is a close, and then a port that refuses.
             let refuses = async {

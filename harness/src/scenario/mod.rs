@@ -63,6 +63,8 @@ pub(crate) enum Action {
     Close(Finish),
     Wait(Duration),
     Rules(Vec<Arc<Rule>>),
+    /// The subject gave the case nothing to judge.
+    Skip(String),
 }
 
 pub(crate) struct Branch {

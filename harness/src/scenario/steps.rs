@@ -10,7 +10,7 @@ use super::library::Library;
 use super::{Action, Awaited, Branch, Checks, Expectation, Step, Window};
 
 /// Each action, with the keys that may stand beside it. `as` and `checks` may stand beside any.
-pub const STEP_KEYS: [(&str, &[&str]); 10] = [
+pub const STEP_KEYS: [(&str, &[&str]); 11] = [
     ("send", &["invalid", "split", "gap"]),
     ("expect", &["within", "for", "timer", "max_gap", "strict"]),
     ("any_order", &["within", "timer", "strict"]),
@@ -20,6 +20,7 @@ pub const STEP_KEYS: [(&str, &[&str]); 10] = [
     ("close", &[]),
     ("wait", &[]),
     ("rules", &[]),
+    ("skip", &[]),
     ("do", &["with", "times"]),
 ];
 
@@ -149,6 +150,7 @@ impl<'a> StepCompiler<'a> {
                     .map_err(|error| error.help("write `fin`, `half` or `reset`"))?,
             ),
             "wait" => Action::Wait(value.duration()?),
+            "skip" => Action::Skip(value.text()?.to_owned()),
             _ => Action::Rules(Rule::compile_all(
                 unexpanded()?,
                 dialect,
@@ -265,7 +267,7 @@ impl<'a> StepCompiler<'a> {
                 }
                 (Awaited::Silence { max_gap: fields.duration("max_gap")? }, window)
             }
-            Some(Word::Exit) if self.role == Side::Server => {
+            Some(Word::Exit) => {
                 return Ok(Action::ExpectExit(self.window(fields)?));
             }
             Some(Word::LoopbackOnly) if self.role == Side::Server => return Ok(Action::ExpectLoopbackOnly),

@@ -24,7 +24,7 @@ cases:
     steps:
       - do: handshake
       - send: ${frames}
-      - {expect: silence, for: "${settle}"}
+      - do: accepted
 
   - id: accepts/pairs
     title: "`${pairs_type}` is accepted with ${what}"
@@ -51,7 +51,7 @@ cases:
     steps:
       - do: handshake
       - send: {type: "${pairs_type}", payload_text: "${text}"}
-      - {expect: silence, for: "${settle}"}
+      - do: accepted
 
   - id: split
     title: "A frame is read when cut ${what}"
@@ -87,13 +87,29 @@ cases:
         gap: 250ms
       - do: still-in-step
 
+  - id: joined/last-is-read
+    title: The last of several frames in one write is read
+    checks: ARCUS-28
+    steps:
+      # The only frame with a visible effect is a bad one, so this first learns whether it has one.
+      - do: handshake
+      - {expect: silence, timer: 300ms, checks: ARCUS-25}
+      - {send: {type: health, flags: 1}, invalid: true}
+      - one_of:
+          - [{expect: silence, for: "${settle}"}, {skip: "the subject does not close on a bad frame, so nothing shows what it has read"}]
+          - - expect: close
+            - do: new-session
+            - {expect: silence, timer: 300ms, checks: ARCUS-25}
+            - {send: [{type: health}, {type: health}, {type: health, flags: 1}], invalid: true}
+            - {expect: close, within: 3s}
+
   - id: joined/burst
     title: A hundred frames in one write do not close the connection
     checks: ARCUS-31
     steps:
       - do: handshake
       - send: {$repeat: [{type: "${pairs_type}", payload: {data: "${pairs}"}}], times: 100}
-      - {expect: silence, for: "${settle}"}
+      - do: accepted
 
   - id: ignores
     title: "${what} is ignored"
@@ -106,7 +122,7 @@ cases:
       - do: handshake
       - send: ${message}
         invalid: true
-      - {expect: silence, for: "${settle}"}
+      - do: accepted
 
   - id: lenient
     title: "A frame is accepted with ${what}"
@@ -121,10 +137,19 @@ cases:
       - do: handshake
       - send: ${message}
         invalid: true
-      - {expect: silence, for: "${settle}"}
+      - do: accepted
+
+  - id: mirrored-id
+    title: A frame that follows `${pairs_type}` carries its id
+    checks: ARCUS-47
+    steps:
+      - do: handshake
+      - send: {type: "${pairs_type}", id: 7654321, payload: {data: "${pairs}"}}
+      - expect: {id: 7654321}
+        within: ${settle}
 
 groups:
   # A reader that has lost its place takes this frame for junk, and closes.
   still-in-step:
     - send: {type: "${pairs_type}", payload: {data: "${pairs}"}}
-    - {expect: silence, for: "${settle}"}
+    - do: accepted

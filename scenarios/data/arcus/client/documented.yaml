@@ -5,23 +5,21 @@ profile: documented
 
 # How the game responds, unless a row says otherwise.
 vars:
-  answer: acknowledged
-  flags: 0
+  response: {type: info_response, payload: "${state}"}
   split: 100000
 
 groups:
-  serve:
+  answer-commands:
     - rules:
-        - received: {type: info_request}
-          reply: {type: info_response, flags: "${flags}", payload: "${state}"}
-          split: ${split}
         - received: {type: {$one_of: [soft_stop, metadata, custom_command, allocated]}}
-          reply: {type: "${answer}", flags: "${flags}"}
-          split: ${split}
-        - received: {}
-          reply: {type: unknown_opcode, flags: "${flags}"}
-    - send: {type: acknowledged, flags: "${flags}"}
-      split: ${split}
+          reply: {type: acknowledged}
+        - received: {opcode: {$not: 0x20}}
+          reply: {type: unknown_opcode}
+
+  serve:
+    - do: answer-commands
+    - rules: [{received: {type: info_request}, reply: "${response}"}]
+    - send: {type: acknowledged}
 
 cases:
   - id: login/first-packet
@@ -60,34 +58,43 @@ cases:
           - {expect: close}
 
   - id: responses
-    title: "The agent stays connected when ${what}"
+    title: "The agent carries on when ${what}"
     checks: ${checks}
     table:
       - {id: plain, checks: ARCUS-51, what: the game answers plainly}
-      - {id: declined, checks: ARCUS-51, what: the game declines its commands, answer: unknown_opcode}
-      - {id: flags, checks: ARCUS-51, what: responses carry flags, flags: 1}
+      - {id: declined, checks: ARCUS-51, what: the game declines a request, response: {type: unknown_opcode}}
+      - {id: flags, checks: ARCUS-51, what: a response carries flags, response: {type: info_response, flags: 1, payload: "${state}"}}
       - id: extra-keys
         checks: ARCUS-51
         what: the information has keys of the game's own
-        state: {round: 2, teams: [red, blue], players: 3, maxPlayers: 16, name: a, map: b, mode: c, version: d}
+        response: {type: info_response, payload: {teams: [red], players: 3, maxPlayers: 16, name: a, map: b, mode: c, version: d}}
       - id: unicode
         checks: ARCUS-51
         what: the information has more bytes than characters
-        state: {players: 3, maxPlayers: 16, name: "Grüße, 東京 🎮", map: b, mode: c, version: d}
+        response: {type: info_response, payload: {players: 3, maxPlayers: 16, name: "Grüße, 東京 🎮", map: b, mode: c, version: d}}
       - id: empty-strings
         checks: ARCUS-51
         what: the information is zeros and empty strings
-        state: {players: 0, maxPlayers: 0, name: "", map: "", mode: "", version: ""}
+        response: {type: info_response, payload: {players: 0, maxPlayers: 0, name: "", map: "", mode: "", version: ""}}
       - id: long
         checks: ARCUS-12
         what: the information is longer than one read
-        state: {players: 3, maxPlayers: 16, name: {$repeat: x, times: 70000}, map: b, mode: c, version: d}
+        response: {type: info_response, payload: {players: 3, maxPlayers: 16, name: {$repeat: x, times: 70000}, map: b, mode: c, version: d}}
       - {id: split-header, checks: ARCUS-12, what: responses are cut inside the header, split: [3]}
-      - {id: split-payload, checks: ARCUS-12, what: responses are cut after the header, split: [8, 20]}
+      - {id: split-payload, checks: ARCUS-12, what: a response is cut after the header and inside the payload, split: [8, 20]}
       - {id: split-every-byte, checks: ARCUS-12, what: responses come a byte at a time, split: 1}
     steps:
       - expect: {type: initialization}
         checks: ARCUS-1
-      - do: serve
-      - expect: silence
-        timer: 6s
+      - do: answer-commands
+      - {send: {type: acknowledged}, split: "${split}"}
+      - one_of:
+          - [{expect: silence, timer: 11s}, {skip: the agent asked for no information within 11 s}]
+          - [{expect: close, timer: 11s}, {expect: exit}, {skip: the agent ended without asking for information}]
+          - - {expect: {type: info_request}, timer: 11s}
+            - rules: [{received: {type: info_request}, reply: "${response}"}]
+            - {send: "${response}", split: "${split}"}
+            # An agent that has done its work may end, but not with an error, and not to try again.
+            - one_of:
+                - {expect: silence, for: "${settle}"}
+                - [{expect: close}, {expect: exit}]

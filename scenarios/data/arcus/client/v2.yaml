@@ -78,7 +78,7 @@ cases:
     steps:
       - do: handshake
       - send: ${message}
-      - {expect: silence, for: "${settle}"}
+      - do: accepted
 
   - id: bad-value
     title: "The agent closes on, or ignores, ${what}"
@@ -119,7 +119,7 @@ cases:
           - {type: live_state, payload: {players: 99, maxPlayers: -1, name: a, map: b, mode: c, version: d}}
           - {type: instance_status, payload: {status: 99}}
         invalid: true
-      - {expect: silence, for: "${settle}"}
+      - do: accepted
 
   - id: reconnect
     title: "The agent comes back after the game ${what}"
@@ -151,4 +151,4 @@ cases:
       - close: reset
       - do: new-session
       - send: {type: health}
-      - {expect: silence, for: "${settle}"}
+      - do: accepted

@@ -30,8 +30,15 @@ groups:
       within: 1s
     - do: handshake
 
-  # Ignores what was sent, or closes and comes back, which an agent that has died or hung does not.
+  # Ignores what was sent, or closes. Either way it must come back, which an agent that has hung does not.
   shrugs:
     - one_of:
-        - {expect: silence, for: "${settle}"}
-        - [{expect: close}, {do: new-session, checks: ARCUS-35}]
+        - [{expect: silence, for: "${settle}"}, {close: reset}]
+        - {expect: close}
+    - do: new-session
+
+  # Nothing is acknowledged, so the connection must stay open. A hung agent does that too, but does not come back.
+  accepted:
+    - {expect: silence, for: "${settle}"}
+    - close: reset
+    - {do: new-session, checks: ARCUS-35}

@@ -46,3 +46,7 @@ groups:
     - one_of:
         - {expect: silence, for: "${settle}"}
         - {expect: close}
+
+  # Nothing is acknowledged, so the connection must stay open. The harness then checks for a hang.
+  accepted:
+    - {expect: silence, for: "${settle}"}

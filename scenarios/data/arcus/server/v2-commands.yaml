@@ -20,7 +20,7 @@ cases:
     steps:
       - do: handshake
       - send: ${message}
-      - {expect: silence, for: "${settle}"}
+      - do: accepted
 
   - id: accepts/custom-command
     title: The game accepts a custom command
@@ -29,17 +29,7 @@ cases:
     steps:
       - do: handshake
       - send: {type: custom_command, payload: {data: [{key: command, value: announce}, {key: argument, value: "1"}]}}
-      - {expect: silence, for: "${settle}"}
-
-  - id: custom-command/mirrored-id
-    title: A frame that follows a custom command carries its id
-    checks: ARCUS-47
-    disruptive: true
-    steps:
-      - do: handshake
-      - send: {type: custom_command, id: 7654321, payload: {data: [{key: command, value: announce}, {key: argument, value: "1"}]}}
-      - expect: {id: 7654321}
-        within: ${settle}
+      - do: accepted
 
   - id: allocated/status
     title: An online game reports status 5 once it is allocated
@@ -135,4 +125,4 @@ cases:
 groups:
   allocate:
     - send: {type: allocated, payload: {data: [{key: players, value: "2"}, {key: duration, value: "1"}]}}
-    - {expect: silence, for: "${settle}"}
+    - do: accepted

@@ -1,0 +1,186 @@
+//! Every built-in case against the mocks, and every mutant and legal variation against the cases, each by name.
+
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use netconform::BuiltInMocks;
+use netconform::harness::{
+    self, CaseResult, Cause, Mocks, Options, Outcome, Plan, Selection, Subject, Suite,
+};
+use netconform::protocols::{Dialect, Level, Names, Overrides, Side};
+use netconform::syntax::{self, Node};
+use netconform::transport::{Mock, Rule, RuleHost};
+
+/// The mock with an entry of `scenarios/mutants/` laid over it.
+#[derive(Clone)]
+struct Variant(Node);
+
+impl Variant {
+    fn text(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(|node| node.text().unwrap())
+    }
+
+    fn overrides(&self) -> Overrides {
+        let settings = self.0.get("set").map(|set| set.entries().unwrap()).unwrap_or_default();
+        let explicit =
+            settings.iter().map(|(key, value)| (key.name.to_string(), value.text().unwrap().to_owned()));
+        Overrides { explicit: explicit.collect(), ..Overrides::default() }
+    }
+
+    fn run(&self, suite: &Suite, filter: Option<&str>) -> Vec<CaseResult> {
+        let selection = Selection {
+            sources: vec![suite.name()],
+            profile: Some(suite.dialect.profile.clone()),
+            overrides: self.overrides(),
+            filters: filter.map(str::to_owned).into_iter().collect(),
+        };
+        run(&Plan::load(&selection).unwrap(), Arc::new(self.clone()))
+    }
+}
+
+impl Mocks for Variant {
+    fn mock(&self, dialect: &Arc<Dialect>, side: Side) -> Mock {
+        let rules = self.0.get("rules").map(|rules| rules.list().unwrap()).unwrap_or_default();
+        let rules =
+            Rule::compile_all(rules, dialect, side, &Names::new(dialect.settings.scope()), RuleHost::Mock);
+        Mock { rules: rules.unwrap_or_else(|error| panic!("{error}")), ..BuiltInMocks.mock(dialect, side) }
+    }
+
+    fn host(&self) -> IpAddr {
+        self.text("listen").map_or(BuiltInMocks.host(), |host| host.parse().unwrap())
+    }
+}
+
+fn run(plan: &Plan, mocks: Arc<dyn Mocks>) -> Vec<CaseResult> {
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    let options = Options::new(Subject::Mock(mocks));
+    runtime.block_on(harness::run(plan, &options, &mut |_| {}, std::future::pending())).unwrap().cases
+}
+
+fn variants(suite: &Suite) -> Vec<Variant> {
+    let folder =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../scenarios/mutants").join(&suite.dialect.protocol.name);
+    let files = [suite.role.to_string(), "both".into()]
+        .map(|role| folder.join(format!("{}-{role}.yaml", suite.dialect.profile)));
+    let entries = files
+        .iter()
+        .filter(|file| file.exists())
+        .flat_map(|file| syntax::read(file).unwrap().list().unwrap().to_vec());
+    entries
+        .inspect(|entry| _ = entry.fields(&["id", "breaks", "caught_by", "set", "listen", "rules"]).unwrap())
+        .map(Variant)
+        .collect()
+}
+
+fn all_pass(results: &[CaseResult]) -> Result<(), Failed> {
+    match results.iter().find(|result| result.outcome != Outcome::Passed) {
+        Some(result) => {
+            Err(format!("{}: {:?} {:#?}", result.id, result.skip_reason, result.violations).into())
+        }
+        None => Ok(()),
+    }
+}
+
+fn reports(result: &CaseResult, requirement: &str) -> bool {
+    let subjects_faults = result.violations.iter().filter(|violation| violation.cause != Cause::Scenario);
+    subjects_faults.flat_map(|violation| &violation.requirements).any(|cited| cited.id == requirement)
+}
+
+fn none_of(problem: &str, names: BTreeSet<&str>) -> Result<(), Failed> {
+    if names.is_empty() { Ok(()) } else { Err(format!("{problem}: {names:#?}").into()) }
+}
+
+fn is_caught(variant: &Variant, suite: &Suite, requirement: &str) -> Result<(), Failed> {
+    let results = variant.run(suite, variant.text("caught_by").or(Some(requirement)));
+    let level = suite.dialect.level(requirement);
+    let weighs_enough = |result: &CaseResult| match result.outcome {
+        Outcome::Failed => true,
+        Outcome::Warned => level < Level::Must,
+        Outcome::Passed | Outcome::Skipped => level == Level::May,
+    };
+    match results.iter().any(|result| reports(result, requirement) && weighs_enough(result)) {
+        true => Ok(()),
+        false => Err(format!("no case reports {requirement}: {results:#?}").into()),
+    }
+}
+
+fn requirements_are_covered(suite: &Suite) -> Result<(), Failed> {
+    let binding: Vec<_> =
+        suite.dialect.requirements().filter(|each| each.role.is_none_or(|role| role == suite.role)).collect();
+    let cited = || suite.cases.iter().flat_map(|case| case.checks.iter());
+    let variants = variants(suite);
+    let has_mutant = |id: &str| variants.iter().any(|variant| variant.text("breaks") == Some(id));
+    let ids = || binding.iter().map(|requirement| requirement.id.as_str());
+    none_of(
+        "cases that cite nothing",
+        suite.cases.iter().filter(|case| case.checks.is_empty()).map(|case| case.id.as_str()).collect(),
+    )?;
+    none_of(
+        "cited for the wrong role",
+        cited().filter(|each| !binding.contains(each)).map(|each| each.id.as_str()).collect(),
+    )?;
+    none_of("cited by no case", ids().filter(|id| cited().all(|each| each.id != *id)).collect())?;
+    none_of(
+        "without a mutant",
+        ids().filter(|id| suite.dialect.level(id) > Level::May && !has_mutant(id)).collect(),
+    )
+}
+
+/// A case that no mutant fails, for a requirement of its own, may be checking nothing.
+fn every_case_can_fail(suite: &Suite) -> Result<(), Failed> {
+    let mut unproven: Vec<_> = suite.cases.clone();
+    for variant in variants(suite) {
+        let Some(requirement) = variant.text("breaks") else { continue };
+        let caught: Vec<_> = variant
+            .run(suite, Some(requirement))
+            .into_iter()
+            .filter(|result| reports(result, requirement))
+            .collect();
+        unproven.retain(|case| caught.iter().all(|result| result.id != case.id));
+    }
+    unproven.retain(|case| case.checks.iter().any(|cited| cited.level > Level::May));
+    none_of("failed by no mutant", unproven.iter().map(|case| case.id.as_str()).collect())
+}
+
+fn main() {
+    let mut trials = Vec::new();
+    for suite in Plan::load(&Selection::default()).unwrap().suites.into_iter().map(Arc::new) {
+        let name = format!("{}/{}", suite.name(), suite.dialect.profile);
+        let mut add = |name: String, test: Box<dyn FnOnce(&Suite) -> Result<(), Failed> + Send>| {
+            let suite = suite.clone();
+            trials.push(Trial::test(name, move || test(&suite)));
+        };
+        for case in suite.cases.clone() {
+            add(
+                case.id.clone(),
+                Box::new(|suite| {
+                    let alone = Suite { dialect: suite.dialect.clone(), role: suite.role, cases: vec![case] };
+                    all_pass(&run(
+                        &Plan { suites: vec![alone], overrides: Overrides::default() },
+                        Arc::new(BuiltInMocks),
+                    ))
+                }),
+            );
+        }
+        for variant in variants(&suite) {
+            let id = variant.text("id").unwrap();
+            match variant.text("breaks").map(str::to_owned) {
+                Some(broken) => add(
+                    format!("mutant/{name}/{id}"),
+                    Box::new(move |suite| is_caught(&variant, suite, &broken)),
+                ),
+                None => add(
+                    format!("legal/{name}/{id}"),
+                    Box::new(move |suite| all_pass(&variant.run(suite, None))),
+                ),
+            }
+        }
+        add(format!("coverage/{name}/requirements"), Box::new(requirements_are_covered));
+        add(format!("coverage/{name}/every-case-can-fail"), Box::new(every_case_can_fail));
+    }
+    assert!(!trials.is_empty());
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}

@@ -1,0 +1,28 @@
+- {id: no-hello, breaks: ARCUS-13, rules: [{sending: {type: hello}, drop: true}]}
+- {id: late-hello, breaks: ARCUS-13, set: {handshake_limit: 5s}, rules: [{sending: {type: hello}, delay: 1500ms}]}
+- {id: hello-version-2, breaks: ARCUS-13, rules: [{sending: {type: hello}, patch: {version: 2}}]}
+- {id: frame-before-reply, breaks: ARCUS-16, rules: [{sending: {type: hello}, keep: true, reply: {type: health}}]}
+- {id: takes-any-reply, breaks: ARCUS-16, rules: [{received: {}, times: 1, patch: {type: hello_reply}}, {event: junk, drop: true}]}
+- {id: no-status, breaks: ARCUS-18, rules: [{sending: {type: instance_status}, drop: true}]}
+- {id: status-once, breaks: ARCUS-18, rules: [{sending: {type: instance_status}, connection: {$gt: 1}, drop: true}]}
+- {id: no-state, breaks: ARCUS-19, rules: [{sending: {type: live_state}, drop: true}]}
+- {id: no-version, breaks: ARCUS-21, rules: [{sending: {type: live_state}, patch: {payload: {version: null}}}]}
+- {id: players-as-float, breaks: ARCUS-21, rules: [{sending: {type: live_state}, patch: {payload: {players: 5.0}}}]}
+- {id: agents-opcode, breaks: ARCUS-21, rules: [{sending: {type: health}, reply: {type: host_information}, invalid: true}]}
+- {id: status-99, breaks: ARCUS-22, rules: [{sending: {type: instance_status}, patch: {payload: {status: 99}}}]}
+- {id: no-health, breaks: ARCUS-23, rules: [{sending: {type: health}, drop: true}]}
+- {id: health-once, breaks: ARCUS-23, rules: [{sending: {type: health}, skip: 1, drop: true}]}
+- {id: one-session-only, breaks: ARCUS-33, rules: [{event: open, connection: 2, then: close}]}
+- {id: keeps-the-old-agent, breaks: ARCUS-34, rules: [{event: closing, drop: true}]}
+- {id: state-once, breaks: ARCUS-39, rules: [{sending: {type: live_state}, connection: {$gt: 1}, drop: true}]}
+- {id: every-interface, breaks: ARCUS-41, listen: 0.0.0.0}
+- {id: divides-by-zero, breaks: ARCUS-42, rules: [{received: {type: soft_stop, payload: {timeout: 0}}, then: crash}]}
+- {id: never-stops, breaks: ARCUS-43, rules: [{received: {type: soft_stop}, drop: true}]}
+- {id: dies-on-pairs, breaks: ARCUS-44, rules: [{received: {payload: {data: {$type: array}}}, then: crash}]}
+- {id: stays-online, breaks: ARCUS-45, rules: [{received: {type: allocated}, drop: true}]}
+
+- {id: empty-server, set: {players: "0"}}
+- {id: still-starting, set: {status: "3"}}
+- {id: extra-keys, rules: [{sending: {type: live_state}, patch: {payload: {round: 2}}}]}
+- id: mirrors-ids
+  rules: [{received: {type: metadata, id: {$capture: asked}}, keep: true, reply: {type: reverse_metadata, id: "${asked}", payload: {data: []}}}]
