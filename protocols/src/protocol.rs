@@ -63,7 +63,7 @@ impl Protocol {
         let index = index.ok_or_else(|| Error::unknown("protocol", name, Self::names()))?;
         let load = || Self {
             name: name.to_owned(),
-            definition: embedded(name, "protocol.yaml").expect("every built-in protocol has a definition"),
+            definition: embedded(name, "protocol").expect("every built-in protocol has a definition"),
             make_codec: BUILT_IN[index].1,
             requirements: OnceLock::new(),
         };
@@ -102,16 +102,11 @@ impl Protocol {
     }
 
     pub fn requirements(&self) -> &[Arc<Requirement>] {
-        self.requirements.get_or_init(|| embedded(&self.name, "requirements.yaml").unwrap_or_default())
+        self.requirements.get_or_init(|| embedded(&self.name, "requirements").unwrap_or_default())
     }
 }
 
-fn embedded<T: DeserializeOwned>(protocol: &str, file: &str) -> Option<T> {
-    let path = format!("{protocol}/{file}");
-    let json =
-        netconform_syntax::parse(&path, netconform_schemas::file(&path)?).and_then(|node| node.to_json());
-    Some(
-        serde_json::from_value(json.expect("embedded YAML parses"))
-            .expect("embedded YAML has the right shape"),
-    )
+fn embedded<T: DeserializeOwned>(protocol: &str, name: &str) -> Option<T> {
+    let json = netconform_schemas::definition(protocol, name)?;
+    Some(serde_json::from_str(json).expect("embedded definitions have the right shape"))
 }

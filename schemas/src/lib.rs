@@ -3,6 +3,12 @@
 use include_dir::{Dir, include_dir};
 
 static DATA: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/data");
+static DEFINITIONS: Dir<'_> = include_dir!("$OUT_DIR/definitions");
+
+/// A protocol's `NAME.yaml` as JSON.
+pub fn definition(protocol: &str, name: &str) -> Option<&'static str> {
+    DEFINITIONS.get_file(format!("{protocol}/{name}.json"))?.contents_utf8()
+}
 
 /// The file at `path` under `data/`.
 pub fn file(path: &str) -> Option<&'static str> {
