@@ -15,7 +15,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             if source.exists() {
                 let folder = definitions.join(protocol.file_name());
                 fs::create_dir_all(&folder)?;
-                fs::write(folder.join(name).with_extension("json"), netconform_syntax::read(&source)?.to_json()?.to_string())?;
+                fs::write(
+                    folder.join(name).with_extension("json"),
+                    netconform_syntax::read(&source)?.to_json()?.to_string(),
+                )?;
             }
         }
     }

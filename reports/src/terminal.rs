@@ -23,6 +23,7 @@ pub struct Terminal {
     progress: Option<ProgressBar>,
     /// For each fault that has been shown in full, the case under which.
     shown: HashMap<String, String>,
+    after_blank_line: bool,
 }
 
 impl Terminal {
@@ -35,7 +36,7 @@ impl Terminal {
             bar.enable_steady_tick(Duration::from_millis(250));
             bar
         });
-        Self { progress, shown: HashMap::new() }
+        Self { progress, shown: HashMap::new(), after_blank_line: true }
     }
 
     pub fn observe(&mut self, event: Event<'_>) {
@@ -57,15 +58,19 @@ impl Terminal {
         // Where nothing but that ran, the one message says it all.
         let ran = || run.cases.iter().filter(|case| case.outcome != Outcome::Skipped);
         if !ran().all(is_dialect_notice) || (ran().count() == 0 && run.verdict() != Verdict::Unreachable) {
+            self.print(if self.after_blank_line { "" } else { "\n" });
             self.print(&summary(run));
         }
     }
 
-    fn print(&self, text: &str) {
+    fn print(&mut self, text: &str) {
+        if text.is_empty() {
+            return;
+        }
+        self.after_blank_line = text.ends_with("\n\n");
         // A reader that has gone away must not cost the run its reports and exit status.
         let write = || _ = anstream::stdout().write_all(text.as_bytes());
         match &self.progress {
-            _ if text.is_empty() => {}
             Some(bar) => bar.suspend(write),
             None => write(),
         }
@@ -119,7 +124,7 @@ fn identity(violation: &Violation) -> String {
 }
 
 fn summary(run: &Run) -> String {
-    let mut text = String::from("\n");
+    let mut text = String::new();
     let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
     for (id, reason) in
         run.cases.iter().filter_map(|case| Some((case.id.as_str(), case.skip_reason.as_deref()?)))
