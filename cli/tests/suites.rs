@@ -1,28 +1,18 @@
 //! Every built-in case against the mocks, and every mutant and legal variation against the cases, each by name.
 
+mod support;
+
 use std::collections::BTreeSet;
-use std::net::IpAddr;
-use std::path::Path;
 use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use netconform::BuiltInMocks;
-use netconform::harness::{
-    self, CaseResult, Cause, Mocks, Options, Outcome, Plan, Selection, Subject, Suite,
-};
-use netconform::protocols::{Dialect, Level, Names, Overrides, Side};
-use netconform::syntax::{self, Node};
-use netconform::transport::{Mock, Rule, RuleHost};
-
-/// The mock with an entry of `scenarios/mutants/` laid over it.
-#[derive(Clone)]
-struct Variant(Node);
+use netconform::harness::{CaseResult, Cause, Outcome, Plan, Selection, Suite};
+use netconform::protocols::{Level, Overrides};
+use netconform::syntax;
+use support::{Variant, repository, simulate};
 
 impl Variant {
-    fn text(&self, key: &str) -> Option<&str> {
-        self.0.get(key).map(|node| node.text().unwrap())
-    }
-
     fn overrides(&self) -> Overrides {
         let settings = self.0.get("set").map(|set| set.entries().unwrap()).unwrap_or_default();
         let explicit =
@@ -37,32 +27,12 @@ impl Variant {
             overrides: self.overrides(),
             filters: filter.map(str::to_owned).into_iter().collect(),
         };
-        run(&Plan::load(&selection).unwrap(), Arc::new(self.clone()))
+        simulate(&Plan::load(&selection).unwrap(), Arc::new(self.clone()))
     }
-}
-
-impl Mocks for Variant {
-    fn mock(&self, dialect: &Arc<Dialect>, side: Side) -> Mock {
-        let rules = self.0.get("rules").map(|rules| rules.list().unwrap()).unwrap_or_default();
-        let rules =
-            Rule::compile_all(rules, dialect, side, &Names::new(dialect.settings.scope()), RuleHost::Mock);
-        Mock { rules: rules.unwrap_or_else(|error| panic!("{error}")), ..BuiltInMocks.mock(dialect, side) }
-    }
-
-    fn host(&self) -> IpAddr {
-        self.text("listen").map_or(BuiltInMocks.host(), |host| host.parse().unwrap())
-    }
-}
-
-fn run(plan: &Plan, mocks: Arc<dyn Mocks>) -> Vec<CaseResult> {
-    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
-    let options = Options::new(Subject::Mock(mocks));
-    runtime.block_on(harness::run(plan, &options, &mut |_| {}, std::future::pending())).unwrap().cases
 }
 
 fn variants(suite: &Suite) -> Vec<Variant> {
-    let folder =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../scenarios/mutants").join(&suite.dialect.protocol.name);
+    let folder = repository().join("scenarios/mutants").join(&suite.dialect.protocol.name);
     let files = [suite.role.to_string(), "both".into()]
         .map(|role| folder.join(format!("{}-{role}.yaml", suite.dialect.profile)));
     let entries = files
@@ -158,7 +128,7 @@ fn main() {
                 case.id.clone(),
                 Box::new(|suite| {
                     let alone = Suite { dialect: suite.dialect.clone(), role: suite.role, cases: vec![case] };
-                    all_pass(&run(
+                    all_pass(&simulate(
                         &Plan { suites: vec![alone], overrides: Overrides::default() },
                         Arc::new(BuiltInMocks),
                     ))

@@ -41,6 +41,10 @@ impl Dialect {
         self.definition().connecting_disrupts.as_deref()
     }
 
+    pub fn has_unsolicited(&self, from: Side) -> bool {
+        self.definition().unsolicited.contains_key(&from)
+    }
+
     /// Whether `from` may send this message at any time.
     pub fn is_unsolicited(&self, from: Side, message: &Message) -> bool {
         let kinds = self.definition().unsolicited.get(&from);

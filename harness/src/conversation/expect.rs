@@ -38,7 +38,8 @@ impl Conversation<'_> {
         };
         // What is heard by the step's own deadline counts, however late we get round to it.
         let in_time = |index: usize| ends[index] >= end || Instant::now() <= ends[index];
-        let strict = options.iter().any(|option| option.strict);
+        let strict = options.iter().any(|option| option.strict)
+            || !self.stage.dialect.has_unsolicited(self.stage.role);
         let mut passed_over = None;
         loop {
             let gap_end = max_gap

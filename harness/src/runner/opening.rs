@@ -6,7 +6,7 @@ use std::time::Duration;
 use netconform_protocols::{Dialect, Overrides, SettingKind, Side};
 use tokio::time::{Instant, sleep};
 
-use super::worker::{Unready, Worker, reach_and_probe};
+use super::worker::{UNSUPPORTED, Unready, Worker, reach_and_probe};
 use crate::Cause;
 use crate::conversation::{Stage, Trial};
 use crate::evidence::Breach;
@@ -26,6 +26,12 @@ pub(super) async fn open(
     worker.launch().await?;
     while let Some(instance) = &worker.instance {
         let mut trial = match reach_and_probe(stage, instance, probe, deadline).await {
+            Err(_)
+                if stage.role == Side::Client
+                    && instance.exit().is_some_and(|exit| exit.code == Some(UNSUPPORTED)) =>
+            {
+                break;
+            }
             Err(Unready::Probe(trial)) => trial,
             Ok(()) if stage.role == Side::Client && probe.is_some() => break,
             other => return other,

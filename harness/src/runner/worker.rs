@@ -19,7 +19,7 @@ const EXIT_GRACE: Duration = Duration::from_millis(100);
 const SLOW_EXIT_GRACE: Duration = Duration::from_secs(1);
 const PROBE_RETRY: Duration = Duration::from_millis(250);
 /// By convention, the exit status with which a client says "not supported".
-const UNSUPPORTED: i32 = 77;
+pub(super) const UNSUPPORTED: i32 = 77;
 
 /// Why an instance is not ready for a case.
 pub(super) enum Unready {
@@ -68,10 +68,15 @@ impl Worker<'_> {
         let probe = self.probe.filter(|_| self.launcher.stage.role == Side::Server);
         let (launcher, deadline) = (self.launcher, Instant::now() + self.wait);
         let ready = await_ready(launcher, self.launch().await?, probe, deadline).await;
-        if ready.is_err() {
-            self.retire().await;
+        match ready {
+            // A client of our own that does not connect costs one case, which then says why.
+            Err(_) if launcher.stage.role == Side::Client && launcher.subject.is_owned() => Ok(()),
+            Err(unready) => {
+                self.retire().await;
+                Err(unready)
+            }
+            Ok(()) => Ok(()),
         }
-        ready
     }
 
     /// Runs `cases` on the prepared instance, `width` at once. A crash or hang is laid on the first case that

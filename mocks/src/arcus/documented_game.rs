@@ -12,7 +12,7 @@ use super::game::{Game, Metadata, SoftStop};
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Request {
+enum Packet {
     Initialization {
         payload: Credentials,
     },
@@ -55,22 +55,22 @@ impl DocumentedGame {
         if message.value["version"] != 1 || message.value.get("payload").is_none() {
             return Err("the packet is malformed");
         }
-        let request = message.kind().map(|_| Request::deserialize(&message.value)).transpose();
+        let request = message.kind().map(|_| Packet::deserialize(&message.value)).transpose();
         match request.map_err(|_| "the payload does not fit the opcode")? {
-            Some(Request::Initialization { payload }) if payload.password == self.password => {
+            Some(Packet::Initialization { payload }) if payload.password == self.password => {
                 self.admitted.insert(id, true);
             }
-            Some(Request::Initialization { .. }) => return Err("the password is wrong"),
+            Some(Packet::Initialization { .. }) => return Err("the password is wrong"),
             _ if self.admitted.get(&id) != Some(&true) => {
                 return Err("the first packet is not `initialization`");
             }
-            None | Some(Request::Response) => return Ok(json!({"type": "unknown_opcode"})),
-            Some(Request::InfoRequest) => {
+            None | Some(Packet::Response) => return Ok(json!({"type": "unknown_opcode"})),
+            Some(Packet::InfoRequest) => {
                 return Ok(json!({"type": "info_response", "payload": self.game.state}));
             }
-            Some(Request::SoftStop { payload }) => self.game.soft_stop(&payload, now),
-            Some(Request::Metadata { payload }) => _ = self.game.apply_metadata(&payload),
-            Some(Request::CustomCommand | Request::Allocated) => {}
+            Some(Packet::SoftStop { payload }) => self.game.soft_stop(&payload, now),
+            Some(Packet::Metadata { payload }) => _ = self.game.apply_metadata(&payload),
+            Some(Packet::CustomCommand | Packet::Allocated) => {}
         }
         Ok(json!({"type": "acknowledged"}))
     }
