@@ -41,7 +41,16 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let finished = match Cli::parse().command {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // clap quotes the argument at fault, which may be a password.
+        Err(error) if error.use_stderr() && arguments::given_passwords().next().is_some() => {
+            anstream::eprint!("{}", commands::redactor().text(&error.render().to_string()));
+            return ExitCode::from(commands::USAGE);
+        }
+        Err(error) => error.exit(),
+    };
+    let finished = match cli.command {
         Command::Run(run) => run.execute(),
         Command::Mock(mock) => mock.execute(),
         Command::Decode(decode) => decode.execute(),

@@ -12,6 +12,8 @@ use netconform::protocols::{Level, Overrides};
 use netconform::syntax;
 use support::{Variant, repository, simulate};
 
+type SuiteTest = Box<dyn FnOnce(&Suite) -> Result<(), Failed> + Send>;
+
 impl Variant {
     fn overrides(&self) -> Overrides {
         let settings = self.0.get("set").map(|set| set.entries().unwrap()).unwrap_or_default();
@@ -119,7 +121,7 @@ fn main() {
     let mut trials = Vec::new();
     for suite in Plan::load(&Selection::default()).unwrap().suites.into_iter().map(Arc::new) {
         let name = format!("{}/{}", suite.name(), suite.dialect.profile);
-        let mut add = |name: String, test: Box<dyn FnOnce(&Suite) -> Result<(), Failed> + Send>| {
+        let mut add = |name: String, test: SuiteTest| {
             let suite = suite.clone();
             trials.push(Trial::test(name, move || test(&suite)));
         };

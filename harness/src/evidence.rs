@@ -62,7 +62,9 @@ impl Transcript {
                     let shown = own.len().min(SHOWN_BYTES);
                     (excerpt.from, excerpt.length) = (Some(*from), message.bytes.len());
                     excerpt.hex = Redactor::hex(&own[..shown], &hidden);
-                    if hidden == redactor.mask(own) {
+                    let misread =
+                        message.findings.iter().any(|finding| Redactor::covers(&hidden, finding.offset));
+                    if hidden == redactor.mask(own) && !misread {
                         excerpt.decoded = redactor.value(&message.value, &mut { SHOWN_DECODED_BYTES });
                     }
                 }
@@ -70,6 +72,16 @@ impl Transcript {
             excerpt
         };
         self.0.iter().enumerate().map(excerpt).collect()
+    }
+
+    /// Whether a header field at `offset` of the last message is really part of a secret.
+    fn is_hidden(&self, offset: Option<usize>, redactor: &Redactor) -> bool {
+        match self.0.back().map(|entry| &entry.what) {
+            Some(Happened::Message(from, _)) => {
+                Redactor::covers(&self.mask_in_stream(self.0.len() - 1, *from, redactor), offset)
+            }
+            _ => false,
+        }
     }
 
     fn mask_in_stream(&self, index: usize, from: Side, redactor: &Redactor) -> Vec<bool> {
@@ -100,6 +112,8 @@ pub(crate) struct Breach {
     pub field: Option<String>,
     pub expected: Option<String>,
     pub actual: Option<String>,
+    /// Where `actual` is read from, in the last message of the transcript.
+    pub offset: Option<usize>,
     /// Each of these is taken from the running step if it is left open.
     pub checks: Option<Checks>,
     pub span: Option<Span>,
@@ -115,6 +129,7 @@ impl Breach {
             field: None,
             expected: None,
             actual: None,
+            offset: None,
             checks: None,
             span: None,
             transcript: Transcript::default(),
@@ -145,7 +160,7 @@ impl Breach {
         location.text = redactor.text(&location.text);
         Violation {
             cause: self.cause,
-            // Whatever a case is about, a subject that dies or stops answering has failed.
+            // Whatever a case is about, a subject that dies, stops answering or says too much has failed.
             level: cited_level
                 .filter(|_| matches!(self.cause, Cause::Step | Cause::Message))
                 .unwrap_or(Level::Must),
@@ -156,7 +171,10 @@ impl Breach {
                 .as_ref()
                 .map(|field| if in_secret { field.clone() } else { redactor.text(field) }),
             expected: self.expected.as_ref().map(value),
-            actual: self.actual.as_ref().map(value),
+            actual: match self.transcript.is_hidden(self.offset, &redactor) {
+                true => Some(Redactor::WITHHELD.to_owned()),
+                false => self.actual.as_ref().map(value),
+            },
             location,
             messages: self.transcript.excerpts(&redactor),
             output: self.output.iter().map(|line| redactor.text(line)).collect(),

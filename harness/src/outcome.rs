@@ -26,6 +26,8 @@ pub enum Cause {
     Step,
     /// A message breaks its framing or schema.
     Message,
+    /// The subject floods, or sent a message that no step expected.
+    Excess,
     Crash,
     /// After the case, the subject no longer answered the probe.
     Hang,

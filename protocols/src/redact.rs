@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use aho_corasick::AhoCorasick;
 use regex::bytes::Regex;
 use serde_json::Value;
 
@@ -10,8 +11,8 @@ use crate::pattern::MISSING;
 
 /// A value found under a secret name is hidden elsewhere too, unless it is so short that it would match by chance.
 const MIN_LEARNED_BYTES: usize = 4;
-const MAX_LEARNED_BYTES: usize = 256;
-const MAX_PIECES: usize = 4096;
+const MAX_LEARNED_BYTES: usize = 64;
+const MAX_LEARNED_VALUES: usize = 2;
 
 /// Hides the value after any secret field's name, and any large piece of a known secret, as text or hex.
 #[derive(Clone)]
@@ -19,11 +20,24 @@ pub struct Redactor {
     fields: Vec<String>,
     assignment: OnceLock<Regex>,
     pieces: Vec<Vec<u8>>,
+    searcher: OnceLock<AhoCorasick>,
 }
 
 impl Redactor {
+    pub const WITHHELD: &str = "(not shown, since it quotes a secret)";
+
+    /// Whether a field at `offset` reaches into hidden bytes, as it does when a wrong length has shifted the framing.
+    pub fn covers(hidden: &[bool], offset: Option<usize>) -> bool {
+        offset.is_some_and(|offset| hidden.iter().skip(offset).take(size_of::<u32>()).any(|hidden| *hidden))
+    }
+
     pub fn new(fields: &[String], secret: Option<&str>) -> Self {
-        let mut redactor = Self { fields: fields.to_vec(), assignment: OnceLock::new(), pieces: Vec::new() };
+        let mut redactor = Self {
+            fields: fields.to_vec(),
+            assignment: OnceLock::new(),
+            pieces: Vec::new(),
+            searcher: OnceLock::new(),
+        };
         secret.into_iter().for_each(|secret| redactor.add_secret(secret.as_bytes()));
         redactor
     }
@@ -40,23 +54,29 @@ impl Redactor {
                 &spaced.concat().into_bytes(),
                 &spaced.join(" ").into_bytes(),
             ];
-            for form in forms {
-                if self.pieces.len() < MAX_PIECES && !self.pieces.iter().any(|known| known == form) {
-                    self.pieces.push(form.to_vec());
-                }
-            }
+            self.pieces.extend(forms.map(<[u8]>::to_vec));
         }
+        self.searcher.take();
     }
 
     /// Takes the values of secret fields in `bytes` as secrets, since a wrong password is often nearly right.
     pub fn learn(&mut self, bytes: &[u8]) {
-        for range in self.assigned(bytes).into_iter().filter(|range| range.len() >= MIN_LEARNED_BYTES) {
+        for range in self
+            .assigned(bytes)
+            .into_iter()
+            .filter(|range| range.len() >= MIN_LEARNED_BYTES)
+            .take(MAX_LEARNED_VALUES)
+        {
             self.add_secret(&bytes[range.start..range.end.min(range.start + MAX_LEARNED_BYTES)]);
         }
     }
 
     fn assigned(&self, bytes: &[u8]) -> Vec<std::ops::Range<usize>> {
-        if !self.fields.iter().any(|field| occurrences(bytes, field.as_bytes()).next().is_some()) {
+        if !self
+            .fields
+            .iter()
+            .any(|field| bytes.windows(field.len()).any(|name| name.eq_ignore_ascii_case(field.as_bytes())))
+        {
             return Vec::new();
         }
         let assignment = self.assignment.get_or_init(|| {
@@ -78,9 +98,16 @@ impl Redactor {
     /// For each byte, whether it is hidden.
     pub fn mask(&self, bytes: &[u8]) -> Vec<bool> {
         let mut hidden = vec![false; bytes.len()];
-        for piece in &self.pieces {
-            occurrences(bytes, piece).for_each(|start| hidden[start..start + piece.len()].fill(true));
-        }
+        let build = || {
+            AhoCorasick::builder()
+                .ascii_case_insensitive(true)
+                .build(&self.pieces)
+                .expect("the pieces are few and short")
+        };
+        self.searcher
+            .get_or_init(build)
+            .find_overlapping_iter(bytes)
+            .for_each(|found| hidden[found.range()].fill(true));
         self.assigned(bytes).into_iter().for_each(|range| hidden[range].fill(true));
         hidden
     }
@@ -96,7 +123,7 @@ impl Redactor {
     /// Text about the field at `path`, which may quote the field's value.
     pub fn detail(&self, path: &str, text: &str) -> String {
         match self.is_secret(path) && text != MISSING {
-            true => "(not shown, since it quotes a secret)".to_owned(),
+            true => Self::WITHHELD.to_owned(),
             false => self.text(text),
         }
     }
@@ -159,12 +186,4 @@ impl Redactor {
             .map(|(byte, hidden)| if *hidden { "**".into() } else { format!("{byte:02x}") })
             .collect()
     }
-}
-
-fn occurrences<'a>(bytes: &'a [u8], piece: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
-    bytes
-        .windows(piece.len())
-        .enumerate()
-        .filter(move |(_, window)| window.eq_ignore_ascii_case(piece))
-        .map(|(at, _)| at)
 }

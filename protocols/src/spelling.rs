@@ -129,6 +129,12 @@ impl Dialect {
         match (field_type, &value.kind) {
             (FieldType::Any, _) | (_, Kind::Pending(_)) => Ok(value.clone()),
             (_, Kind::Map(entries)) => map_values(value, entries, |key, inner| match &*key.name {
+                // Half a byte and half the next are no match.
+                "$contains" if field_type == FieldType::Hex && inner.text().is_ok() => {
+                    let aligned = text(&format!("^(..)*{}", self.typed(field, field_type, inner)?.text()?))?;
+                    inner
+                        .replaced(Kind::Map([(Key { name: "$regex".into(), ..key.clone() }, aligned)].into()))
+                }
                 "$contains" if field != "type" => self.typed(field, field_type, inner),
                 name if field_name(name).is_some() => Err(value.expected("a single value or an operator")),
                 _ => through_operator(key, inner, |inner| self.typed(field, field_type, inner)),

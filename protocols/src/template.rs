@@ -104,19 +104,25 @@ impl Template {
             Self::Text(parts) => match parts.as_slice() {
                 // Standing alone, a capture keeps its JSON type.
                 [Part::Variable(name)] => lookup(name),
-                _ => Value::String(parts.iter().map(|part| spell(part, lookup)).collect()),
+                _ => Value::String(
+                    parts
+                        .iter()
+                        .map(|part| match part {
+                            Part::Text(text) => text.clone(),
+                            Part::Variable(name) => spell(lookup(name)),
+                        })
+                        .collect(),
+                ),
             },
         }
     }
 }
 
-fn spell(part: &Part, lookup: &dyn Fn(&str) -> Value) -> String {
-    match part {
-        Part::Text(text) => text.clone(),
-        Part::Variable(name) => match lookup(name) {
-            Value::String(text) => text,
-            other => other.to_string(),
-        },
+/// A value inside text.
+pub(crate) fn spell(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        other => other.to_string(),
     }
 }
 

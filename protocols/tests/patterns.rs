@@ -32,6 +32,8 @@ fn each_operator_matches_and_refuses() {
         ("{$len: {$gt: 1}}", json!("éé"), &[json!("é"), json!([1]), json!(22)]),
         ("{$contains: {k: 1}}", json!([0, {"k": 1, "v": 2}]), &[json!([]), json!({"k": 1})]),
         ("{$contains: bc}", json!("abcd"), &[json!("b"), json!(["abc"])]),
+        ("{$contains: 1.10}", json!("v1.10"), &[json!("v1.1")]),
+        ("{$contains: {$regex: b.d}}", json!("abcde"), &[json!("abd")]),
         ("{$each: {$gt: 0}}", json!([1, 2]), &[json!([1, 0]), json!({})]),
         ("{a: {$one_of: [1, {$absent: true}]}}", json!({}), &[json!({"a": 2})]),
         ("{a: {$not: 1}}", json!({"a": 2}), &[json!({"a": 1}), json!({})]),

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Renderer, Snippet};
 use anstyle::Style;
-use netconform_harness::{CaseResult, Cause, Excerpt, Violation};
+use netconform_harness::{CaseResult, Excerpt, Violation};
 use netconform_protocols::{Dialect, Finding, Level, Redactor, Side};
 use netconform_syntax::{Error, Location};
 
@@ -103,10 +103,8 @@ pub(crate) fn violation_details(violation: &Violation, role: Side) -> String {
         label(&mut text, &requirement.level.to_string(), &requirement.text);
         label(&mut text, "basis", &requirement.basis);
     }
-    if violation.requirements.iter().any(|cited| cited.level < violation.level)
-        && matches!(violation.cause, Cause::Crash | Cause::Hang)
-    {
-        label(&mut text, "note", "a crash or a hang fails a case at any level");
+    if violation.requirements.iter().any(|cited| cited.level < violation.level) {
+        label(&mut text, "note", "a crash, a hang, a flood or a leftover message fails a case at any level");
     }
     for (name, value) in
         [("field", &violation.field), ("expected", &violation.expected), ("actual", &violation.actual)]

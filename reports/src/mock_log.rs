@@ -1,9 +1,9 @@
 //! A mock's log on stderr: the decoded conversation, and what the peer did wrong.
 
 use std::io::Write;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use netconform_protocols::{Dialect, Finding, Message, Redactor};
@@ -26,6 +26,8 @@ struct Scribe {
     dialect: Arc<Dialect>,
     redactor: Redactor,
     quiet: bool,
+    /// The end of the last faulty message, where a secret that runs on into the next may start.
+    faulty_tail: Mutex<Vec<u8>>,
     started: Instant,
     lines: SyncSender<String>,
     dropped: Arc<AtomicUsize>,
@@ -53,6 +55,7 @@ impl MockLog {
             dialect: dialect.clone(),
             redactor: dialect.redactor(),
             quiet,
+            faulty_tail: Mutex::default(),
             started: Instant::now(),
             lines,
             dropped,
@@ -71,10 +74,7 @@ impl Scribe {
     fn observe(&self, observation: &Observation<'_>) {
         match *observation {
             Observation::Event(id, Event::Received { message, .. } | Event::Junk { bytes: message, .. }) => {
-                if !self.quiet || !message.findings.is_empty() {
-                    self.line(id, '<', &self.show(message));
-                    message.findings.iter().for_each(|finding| self.fault(id, finding));
-                }
+                self.received(id, message);
             }
             Observation::Complaint(id, ref finding) => self.fault(id, finding),
             Observation::Event(id, Event::Fault(error)) => {
@@ -92,14 +92,33 @@ impl Scribe {
         }
     }
 
+    fn received(&self, id: u64, message: &Message) {
+        let mut previous = self.faulty_tail.lock().unwrap_or_else(PoisonError::into_inner);
+        if message.findings.is_empty() {
+            if !self.quiet {
+                self.line(id, '<', &self.show(message));
+            }
+            return;
+        }
+        let scanned = [&previous, &message.bytes[..message.bytes.len().min(SHOWN_BYTES)]].concat();
+        let hidden = &self.redactor.mask(&scanned)[previous.len()..];
+        *previous = message.bytes[message.bytes.len().saturating_sub(SHOWN_BYTES)..].to_vec();
+        let is_misread = |finding: &Finding| Redactor::covers(hidden, finding.offset);
+        match message.value.is_null() || message.findings.iter().any(is_misread) {
+            true => self.line(id, '<', &as_bytes(message, hidden)),
+            false => self.line(id, '<', &self.show(message)),
+        }
+        for finding in &message.findings {
+            let detail = if is_misread(finding) { Redactor::WITHHELD } else { &finding.detail };
+            self.fault(id, &Finding { detail: detail.to_owned(), ..finding.clone() });
+        }
+    }
+
     fn show(&self, message: &Message) -> String {
         if !message.value.is_null() {
             return self.redactor.value(&message.value, &mut { SHOWN_BYTES }).to_string();
         }
-        let scanned = &message.bytes[..message.bytes.len().min(SHOWN_BYTES)];
-        let hex =
-            Redactor::hex(&scanned[..scanned.len().min(SHOWN_JUNK_BYTES)], &self.redactor.mask(scanned));
-        format!("{} bytes: {hex}", message.bytes.len())
+        as_bytes(message, &self.redactor.mask(&message.bytes[..message.bytes.len().min(SHOWN_BYTES)]))
     }
 
     fn fault(&self, id: u64, finding: &Finding) {
@@ -114,4 +133,9 @@ impl Scribe {
             self.dropped.fetch_add(1, Ordering::Relaxed);
         }
     }
+}
+
+fn as_bytes(message: &Message, hidden: &[bool]) -> String {
+    let shown = &message.bytes[..message.bytes.len().min(SHOWN_JUNK_BYTES)];
+    format!("{} bytes: {}", message.bytes.len(), Redactor::hex(shown, hidden))
 }

@@ -9,6 +9,8 @@ use crate::{Key, Kind, Node, Part, Result};
 #[derive(Clone, Default)]
 pub struct Scope {
     names: Vec<(Arc<str>, Binding)>,
+    /// Of all that `define` has added.
+    weight: usize,
 }
 
 #[derive(Clone)]
@@ -32,7 +34,10 @@ impl Scope {
     /// Adds the entries of a mapping, each of which may use those before it.
     pub fn define(&mut self, mapping: &Node) -> Result<()> {
         for (key, value) in mapping.entries()? {
-            self.bind(&[(key.clone(), self.expand(value)?)]);
+            let value = self.expand(value)?;
+            self.weight += value.weight;
+            check_weight(self.weight, &mapping.span)?;
+            self.bind(&[(key.clone(), value)]);
         }
         Ok(())
     }
@@ -44,20 +49,22 @@ impl Scope {
     /// Writes out `${name}`, `$repeat` and `$join`. Substituted values are not scanned again, so a setting
     /// stays text. A name that is not in scope is left pending, for a capture to fill.
     pub fn expand(&self, node: &Node) -> Result<Node> {
+        // Checked as each child is built, so that memory stays near the limit.
+        let mut weight = 0;
+        let mut child = |child: &Node| {
+            let child = self.expand(child)?;
+            weight += child.weight;
+            check_weight(weight, &node.span).map(|()| child)
+        };
         match &node.kind {
             Kind::Text(text) if text.contains("${") => self.interpolate(node, text),
-            Kind::List(items) => {
-                node.replaced(Kind::List(items.iter().map(|item| self.expand(item)).collect::<Result<_>>()?))
-            }
+            Kind::List(items) => node.replaced(Kind::List(items.iter().map(child).collect::<Result<_>>()?)),
             Kind::Map(_) if node.get("$repeat").is_some() => self.repeat(node),
             Kind::Map(_) if node.get("$join").is_some() => {
                 join(node, self.expand(node.fields(&["$join"])?.required("$join")?)?.items()?)
             }
             Kind::Map(entries) => node.replaced(Kind::Map(
-                entries
-                    .iter()
-                    .map(|(key, value)| Ok((key.clone(), self.expand(value)?)))
-                    .collect::<Result<_>>()?,
+                entries.iter().map(|(key, value)| Ok((key.clone(), child(value)?))).collect::<Result<_>>()?,
             )),
             _ => Ok(node.clone()),
         }

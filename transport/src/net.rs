@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
-use tokio::io::DuplexStream;
+use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use tokio_util::either::Either;
@@ -40,6 +40,16 @@ impl Connection {
         // dead, which the first read reports.
         let _ = stream.set_nodelay(true);
         Self { stream: Either::Left(stream), received: Vec::new() }
+    }
+
+    /// Closes, and waits up to `patience` for the peer to do so too.
+    pub async fn part(mut self, patience: Duration) {
+        let parting = async {
+            self.stream.shutdown().await?;
+            tokio::io::copy(&mut self.stream, &mut tokio::io::sink()).await
+        };
+        // However that ends, the connection is over.
+        let _ = tokio::time::timeout(patience, parting).await;
     }
 
     fn memory(stream: DuplexStream) -> Self {

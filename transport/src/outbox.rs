@@ -13,6 +13,7 @@ use tokio::time::Sleep;
 
 use crate::TimeScale;
 
+const TIMER_ROUNDING: Duration = Duration::from_millis(2);
 const DEFAULT_GAP: Duration = Duration::from_millis(10);
 
 /// Where to cut bytes into separate writes.
@@ -41,17 +42,6 @@ impl Split {
         let cuts = if matches!(node.kind, Kind::List(_)) { Cuts::At(sizes) } else { Cuts::Every(sizes[0]) };
         Ok(Some(Self { cuts, gap: fields.duration("gap")?.unwrap_or(DEFAULT_GAP) }))
     }
-
-    fn pieces<'a>(&self, bytes: &'a [u8]) -> Vec<&'a [u8]> {
-        match &self.cuts {
-            Cuts::Every(size) => bytes.chunks(*size).collect(),
-            Cuts::At(offsets) => {
-                let inner = offsets.iter().copied().filter(|offset| *offset < bytes.len());
-                let bounds: Vec<_> = [0].into_iter().chain(inner).chain([bytes.len()]).collect();
-                bounds.windows(2).map(|piece| &bytes[piece[0]..piece[1]]).collect()
-            }
-        }
-    }
 }
 
 /// What happens once everything before it is written.
@@ -71,6 +61,12 @@ pub enum Finish {
 
 enum Item {
     Bytes(BytesMut),
+    /// Cut as it is written, since a piece of one byte takes far more than that to queue.
+    Pieces {
+        bytes: BytesMut,
+        size: usize,
+        gap: Duration,
+    },
     Pause(Duration),
     Pausing(Pin<Box<Sleep>>),
     Finish(Finish),
@@ -98,8 +94,10 @@ impl Outbox {
 
     pub fn planned_pauses(&self) -> Duration {
         let pause = |item: &Item| match item {
-            // The timer rounds each up to the next millisecond.
-            Item::Pause(duration) => *duration + Duration::from_millis(2),
+            Item::Pause(duration) => *duration + TIMER_ROUNDING,
+            Item::Pieces { bytes, size, gap } => {
+                (*gap + TIMER_ROUNDING).saturating_mul((bytes.len() / size) as u32)
+            }
             Item::Pausing(sleep) => sleep.deadline().saturating_duration_since(tokio::time::Instant::now()),
             Item::Bytes(_) | Item::Finish(_) => Duration::ZERO,
         };
@@ -116,11 +114,24 @@ impl Outbox {
             }
             return;
         };
-        for (index, piece) in split.pieces(bytes).into_iter().enumerate() {
-            if index > 0 {
-                self.pause(split.gap);
+        match &split.cuts {
+            Cuts::Every(size) => {
+                self.backlog += bytes.len();
+                self.items.push_back(Item::Pieces {
+                    bytes: bytes.into(),
+                    size: *size,
+                    gap: self.scale.to_real(split.gap),
+                });
             }
-            self.write(piece, None);
+            Cuts::At(offsets) => {
+                let mut start = 0;
+                for offset in offsets.iter().copied().filter(|offset| *offset < bytes.len()) {
+                    self.write(&bytes[start..offset], None);
+                    self.pause(split.gap);
+                    start = offset;
+                }
+                self.write(&bytes[start..], None);
+            }
         }
     }
 
@@ -153,6 +164,16 @@ impl Outbox {
                     continue;
                 }
                 Item::Bytes(_) => {}
+                Item::Pieces { bytes, size, .. } if bytes.len() <= *size => {
+                    *item = Item::Bytes(bytes.split());
+                    continue;
+                }
+                Item::Pieces { bytes, size, gap } => {
+                    let (piece, gap) = (bytes.split_to(*size), *gap);
+                    self.items.push_front(Item::Pause(gap));
+                    self.items.push_front(Item::Bytes(piece));
+                    continue;
+                }
                 Item::Pause(duration) if duration.is_zero() => {}
                 Item::Pause(duration) => {
                     *item = Item::Pausing(Box::pin(tokio::time::sleep(*duration)));

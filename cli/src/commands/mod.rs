@@ -12,14 +12,19 @@ use netconform::protocols::Redactor;
 use netconform::syntax::{Error, Result};
 
 const FAILED: u8 = 1;
-const USAGE: u8 = 2;
+pub const USAGE: u8 = 2;
 const UNREACHABLE: u8 = 3;
+
+/// For errors that arise before there is a dialect to take the secrets from.
+pub fn redactor() -> Redactor {
+    let mut redactor = Redactor::new(&["password".to_owned()], None);
+    crate::arguments::given_passwords().for_each(|password| redactor.add_secret(password.as_bytes()));
+    redactor
+}
 
 /// Prints an error in the user's input, and returns the exit status for it.
 pub fn complain(error: &Error) -> u8 {
-    let mut redactor = Redactor::new(&["password".to_owned()], None);
-    crate::arguments::given_passwords().for_each(|password| redactor.add_secret(password.as_bytes()));
-    anstream::eprint!("{}", netconform_reports::load_error(error, &redactor));
+    anstream::eprint!("{}", netconform_reports::load_error(error, &redactor()));
     USAGE
 }
 

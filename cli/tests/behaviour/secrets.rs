@@ -86,3 +86,25 @@ fn a_subjects_output_holds_no_password_no_control_code_and_no_command() {
     ran.shows(3, &[r"| ::error::\u{1b}[2J"]);
     assert!(sandbox.read("r.xml").contains("]]&gt;&lt;/x&gt;"));
 }
+
+#[test]
+fn a_password_that_a_wrong_length_turns_into_a_header_is_hidden() {
+    let sandbox = Sandbox::new();
+    sandbox.write("r.yaml", "rules: [{sending: {type: initialization}, patch: {length: 13}}]");
+    let as_number = u32::from_le_bytes(*b"Hx9w").to_string();
+    let agent = "mock arcus --role client --rules r.yaml --set password=Zq7-Hx9w --target";
+    sandbox.write(
+        "s.yaml",
+        one_case("arcus", "[{wait: 1s}, {expect: {}}, {expect: {}}]").replace("server", "client"),
+    );
+    let ran = sandbox
+        .run(&format!("run s.yaml --set password=Zq7-Hx9w --spawn 'netconform {agent} {{host}}:{{port}}'"));
+    assert!(!ran.shows(1, &["quotes a secret"]).output.contains(&as_number), "{}", ran.output);
+    assert!(
+        !sandbox
+            .run("mock arcus password=Zq7-Hx9w")
+            .shows(2, &["unexpected argument"])
+            .output
+            .contains("Hx9w")
+    );
+}

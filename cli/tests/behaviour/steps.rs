@@ -215,3 +215,28 @@ fn the_mock_game_holds_state() {
     let asked = "{expect: {}}, {send: {type: info_request}}, {expect: {payload: {map: dunes}}}";
     passes(DOCUMENTED, "[]", &format!("[{{do: login}}, {metadata}, {asked}]"));
 }
+
+#[test]
+fn hex_is_contained_only_as_whole_bytes() {
+    let says = "[{event: open, reply: {hex: 10a0}}]";
+    passes(TCP, says, "[{expect: {length: 2, hex: {$contains: A0}}}]");
+    fails(TCP, says, "[{expect: {length: 2, hex: {$contains: 0a}}}]", "not the one expected");
+}
+
+#[test]
+fn a_lesser_step_that_fails_does_not_pass_the_steps_after_it() {
+    let steps = "[{do: handshake}, {expect: {id: 99}, checks: ARCUS-47}, {expect: close}]";
+    assert_eq!(judge(&one_case(V2, steps), "[]").outcome, Outcome::Skipped);
+}
+
+#[test]
+fn a_leftover_fails_a_case_of_any_level() {
+    let scenario =
+        one_case(DOCUMENTED, "[{do: login}, {send: {type: info_request}}]") + "    checks: ARCUS-12";
+    assert_eq!(judge(&scenario, "[]").outcome, Outcome::Failed);
+}
+
+#[test]
+fn a_large_message_can_be_sent_a_byte_at_a_time() {
+    passes(TCP, "[]", "[{send: {text: {$repeat: x, times: 20000}}, split: 1}]");
+}

@@ -255,3 +255,30 @@ fn a_client_that_exits_77_skips_the_case() {
     sandbox.write("s.yaml", one_case("tcp", "[{expect: {text: hi}}]").replace("server", "client"));
     sandbox.run("run s.yaml --spawn \"sh -c 'exit 77'\"").shows(4, &["does not support it"]);
 }
+
+#[test]
+fn a_crash_just_after_the_last_case_is_seen() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "r.yaml",
+        "rules: [{received: {type: soft_stop}, keep: true, reply: {hex: ''}, delay: 100ms, then: crash}]",
+    );
+    let run = format!("run arcus/server --filter command/soft-stop/plain --spawn '{GAME} --rules r.yaml'");
+    sandbox.run(&run).shows(1, &["the subject crashed"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_crash_that_no_case_brings_about_alone_still_fails_the_run() {
+    let sandbox = Sandbox::new();
+    // Only the first instance gets the faulty rules.
+    sandbox.write("r.yaml", "rules: [{received: {text: a}, then: crash}]");
+    sandbox.write(
+        "game.sh",
+        "cp r.yaml now.yaml; echo 'rules: []' >r.yaml; exec netconform mock tcp --listen $1 --rules now.yaml",
+    );
+    sandbox.write("s.yaml", "protocol: tcp\ntests: server\ncases: [{id: c, table: [{id: 1}, {id: 2}], steps: [{send: {text: a}}, {expect: silence, for: 1s}]}]");
+    sandbox
+        .run("run s.yaml --spawn 'sh game.sh {host}:{port}'")
+        .shows(1, &["only while several cases ran at once", "1 passed, 1 failed"]);
+}

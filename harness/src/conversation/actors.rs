@@ -139,7 +139,7 @@ impl Conversation<'_> {
                     let summary = format!(
                         "the subject floods: over {MAX_MESSAGES_IN_STEP} messages in one step, or 4 MiB that no step has read"
                     );
-                    return Err(Breach::new(Cause::Step, summary).into());
+                    return Err(Breach::new(Cause::Excess, summary).into());
                 }
                 *unread_bytes +=
                     passed_on.iter().map(|message| message.bytes.len() + MESSAGE_OVERHEAD).sum::<usize>();
@@ -162,7 +162,7 @@ impl Conversation<'_> {
                 self.note(actor, ending.to_string());
                 if ending == Ending::Overflow {
                     return Err(Breach::new(
-                        Cause::Step,
+                        Cause::Excess,
                         "the subject floods, or does not read: over 64 MiB was waiting",
                     )
                     .into());
@@ -198,6 +198,7 @@ impl Conversation<'_> {
             checks: Some(self.stage.dialect.requirement(&finding.requirement).into_iter().cloned().collect()),
             field: Some(finding.path.clone()).filter(|path| !path.is_empty()),
             actual: Some(format!("{}{offset}", finding.detail)),
+            offset: finding.offset,
             ..Breach::new(Cause::Message, summary)
         }
     }
@@ -233,7 +234,7 @@ impl Conversation<'_> {
                     "nothing more",
                     message.brief(),
                 );
-                Err(Breach { checks: Some(self.case.checks.clone()), ..breach }.into())
+                Err(Breach { cause: Cause::Excess, checks: Some(self.case.checks.clone()), ..breach }.into())
             }
         }
     }

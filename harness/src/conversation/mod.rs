@@ -6,19 +6,21 @@ mod expect;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Captures, Dialect, Side};
+use netconform_protocols::{Captures, Dialect, Level, Side};
 use netconform_syntax::Span;
 use netconform_transport::{Connection, Finish, TimeScale};
 use tokio::time::{Instant, sleep};
 
 use crate::Cause;
 use crate::evidence::{Breach, Transcript};
-use crate::scenario::{Action, Case, Step, Window};
+use crate::scenario::{Action, Case, Checks, Step, Window};
 use crate::subject::Instance;
 use actors::Actor;
 
 /// How long a subject that does not close after our FIN is watched for further messages.
 const LAST_WORDS: Duration = Duration::from_millis(25);
+/// How long a server gets to notice a close before the next connection, since some take only one at a time.
+pub(crate) const PARTING: Duration = Duration::from_millis(300);
 const EXIT_POLL: Duration = Duration::from_millis(20);
 
 /// What all cases of a suite share.
@@ -96,15 +98,12 @@ impl<'a> Conversation<'a> {
         let mut conversation = Self::new(stage, case, instance);
         conversation.replayable = Some(Vec::new());
         let progress = conversation.steps(&case.steps).await;
-        if progress.is_ok()
-            && let Some(link) = conversation.actors[0].link.take()
-        {
-            conversation
-                .replayable
-                .take()
-                .and_then(|received| link.rewind(received))
-                .into_iter()
-                .for_each(|open| instance.keep(open));
+        let replayable = conversation.replayable.take();
+        let link = progress.is_ok().then(|| conversation.actors[0].link.take()).flatten();
+        match (link.and_then(|link| link.rewind(replayable.clone().unwrap_or_default())), replayable) {
+            (Some(connection), Some(_)) => instance.keep(connection),
+            (Some(connection), None) if stage.role == Side::Server => connection.part(PARTING).await,
+            _ => {}
         }
         conversation.conclude(progress)
     }
@@ -167,7 +166,20 @@ impl<'a> Conversation<'a> {
                 continue;
             };
             (self.step, self.messages_in_step) = (step, 0);
-            pending.push(self.perform(step).await?.iter());
+            match self.perform(step).await {
+                Ok(branch) => pending.push(branch.iter()),
+                Err(problem) => {
+                    let level =
+                        |checks: &Checks| checks.iter().map(|cited| cited.level).max().unwrap_or(Level::Must);
+                    let is_lesser =
+                        step.checks.as_ref().is_some_and(|own| level(own) < level(&self.case.checks));
+                    if is_lesser && pending.iter().any(|rest| rest.len() > 0) {
+                        self.trial.skipped =
+                            Some("a step of a lower level failed, so the rest could not run".into());
+                    }
+                    return Err(problem);
+                }
+            }
         }
         Ok(())
     }
@@ -193,8 +205,9 @@ impl<'a> Conversation<'a> {
                 self.trial.last_send = Some(step.span.clone());
                 let captures = &self.captures;
                 self.actors[actor].link().send_written(messages, captures, split.as_ref())?;
+                let was_closed = self.actors[actor].ending.is_some();
                 self.flush(actor).await?;
-                if self.actors[actor].link().write_failed() && !may_be_refused {
+                if (was_closed || self.actors[actor].link().write_failed()) && !may_be_refused {
                     return Err(Breach::new(
                         Cause::Step,
                         "the subject closed the connection before this could be sent",
@@ -203,10 +216,13 @@ impl<'a> Conversation<'a> {
                 }
             }
             Action::Connect(window) => {
+                if self.stage.role == Side::Server {
+                    self.part(actor, PARTING).await?;
+                    // The probe's connection is not new.
+                    self.instance.discard_kept().await;
+                }
                 self.close(actor, Finish::Close).await?;
-                // The probe's connection is not new, and a server may not take a second while that one is open.
-                let connection = self.instance.take_kept().filter(|_| self.stage.role == Side::Client);
-                self.open(actor, connection, self.real_time(*window)).await?;
+                self.open(actor, self.instance.take_kept(), self.real_time(*window)).await?;
             }
             Action::Close(finish) => self.close(actor, *finish).await?,
             Action::Wait(duration) => {
@@ -244,8 +260,11 @@ impl<'a> Conversation<'a> {
     }
 
     async fn close(&mut self, actor: usize, finish: Finish) -> Progress {
-        let Some(link) = &mut self.actors[actor].link else { return Ok(()) };
-        link.finish(finish);
+        if self.actors[actor].link.is_none() {
+            return Ok(());
+        }
+        self.await_whole_message(actor).await?;
+        self.actors[actor].link().finish(finish);
         self.flush(actor).await?;
         if finish == Finish::HalfClose {
             self.note(actor, "half-closed by netconform".to_owned());
@@ -256,30 +275,44 @@ impl<'a> Conversation<'a> {
         Ok(())
     }
 
-    /// Ends each connection with a FIN, so that whatever the subject still had to say arrives before its own.
     async fn wind_up(&mut self) -> Progress {
+        for actor in 0..self.actors.len() {
+            self.part(actor, LAST_WORDS).await?;
+        }
+        Ok(())
+    }
+
+    /// Sends a FIN, so that whatever the subject still had to say arrives before its own.
+    async fn part(&mut self, actor: usize, patience: Duration) -> Progress {
+        if self.actors[actor].link.is_none() {
+            return Ok(());
+        }
+        self.await_whole_message(actor).await?;
+        let saw_close = self.trial.saw_close;
+        self.actors[actor].link().finish(Finish::HalfClose);
+        self.actors[actor].link().anticipate(Vec::new());
+        if self.pump(Instant::now() + patience, Some(actor), |actors| actors[actor].ending.is_some()).await? {
+            self.await_whole_message(actor).await?;
+        }
+        self.refuse_leftovers(actor)?;
+        self.trial.saw_close = saw_close;
+        Ok(())
+    }
+
+    /// A message that has begun must end before its connection does.
+    async fn await_whole_message(&mut self, actor: usize) -> Progress {
         let whole = |actor: &Actor| {
             actor.link.as_ref().is_none_or(|link| !link.is_framed() || link.unread().is_empty())
         };
-        let deadline = Instant::now() + self.timeout();
-        self.pump(deadline, None, |actors| actors.iter().all(|actor| whole(actor) || actor.ending.is_some()))
-            .await?;
-        let saw_close = self.trial.saw_close;
-        let stalled = self.actors.iter().position(|actor| !whole(actor));
-        for actor in 0..self.actors.len() {
-            let Some(link) = &mut self.actors[actor].link else { continue };
-            link.finish(Finish::HalfClose);
-            link.anticipate(Vec::new());
-            self.pump(Instant::now() + LAST_WORDS, Some(actor), |actors| actors[actor].ending.is_some())
-                .await?;
-            if stalled == Some(actor) || (self.actors[actor].ending.is_some() && !whole(&self.actors[actor]))
-            {
-                return Err(self.unfinished(actor, "no further bytes").into());
-            }
-            self.refuse_leftovers(actor)?;
+        self.pump(Instant::now() + self.timeout(), None, |actors| {
+            whole(&actors[actor]) || actors[actor].ending.is_some()
+        })
+        .await?;
+        if whole(&self.actors[actor]) {
+            Ok(())
+        } else {
+            Err(self.unfinished(actor, "no further bytes").into())
         }
-        self.trial.saw_close = saw_close;
-        Ok(())
     }
 
     async fn expect_exit(&mut self, actor: usize, patience: Duration) -> Progress {

@@ -55,15 +55,18 @@ impl<'a, 'l> Board<'a, 'l> {
         self.settle(index);
     }
 
+    /// Skips a case, unless it has a result.
     pub fn skip(&self, index: usize, reason: &str) {
-        self.enter(index, &Trial { skipped: Some(reason.to_owned()), ..Trial::default() });
+        if self.slots.borrow()[index].0.is_none() {
+            self.enter(index, &Trial { skipped: Some(reason.to_owned()), ..Trial::default() });
+        }
     }
 
-    /// Skips every case that has no result.
+    /// Makes every result final, and skips the cases that have none.
     pub fn skip_rest(&self, reason: &str) {
         for index in 0..self.suite.cases.len() {
-            let has_result = self.slots.borrow()[index].0.is_some();
-            if has_result { self.settle(index) } else { self.skip(index, reason) }
+            self.skip(index, reason);
+            self.settle(index);
         }
     }
 
@@ -100,7 +103,7 @@ impl<'a, 'l> Board<'a, 'l> {
             id: case.id.clone(),
             suite: self.suite.name(),
             profile: self.suite.dialect.profile.clone(),
-            title: if case.origin == Origin::BuiltIn { case.title.clone() } else { self.redact(&case.title) },
+            title: case.title.clone(),
             outcome: Outcome::of(&violations, trial.skipped.is_some()),
             duration_ms: trial.duration.as_micros() as f64 / 1000.0,
             skip_reason: trial.skipped.as_deref().map(|reason| self.redact(reason)),

@@ -3,6 +3,7 @@
 mod board;
 mod live;
 mod opening;
+mod shift;
 mod simulated;
 mod worker;
 

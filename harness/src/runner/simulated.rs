@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use futures_util::{StreamExt, stream};
 
 use super::board::Board;
-use super::worker::Worker;
+use super::worker::{LAST_LOOK, Worker};
 use crate::conversation::{Stage, Trial};
 use crate::scenario::Case;
 use crate::subject::{Launcher, Subject};
@@ -47,7 +47,7 @@ fn simulate(stage: &Stage, subject: &Subject, probe: Option<&Case>, case: &Case)
             worker.probe = None;
             let _ = worker.launch().await;
         }
-        worker.attempt(&[case], 1, Duration::ZERO).await
+        worker.attempt(&[case], 1, LAST_LOOK).await
     });
     Trial { duration: started.elapsed(), ..trials.into_iter().next().expect("a mock always launches") }
 }

@@ -17,6 +17,8 @@ const RECOVERY: Duration = Duration::from_secs(2);
 /// A dying process closes its sockets a little before its exit can be seen.
 const EXIT_GRACE: Duration = Duration::from_millis(100);
 const SLOW_EXIT_GRACE: Duration = Duration::from_secs(1);
+/// How long a server is watched for a late crash when no further case will run on it.
+pub(super) const LAST_LOOK: Duration = Duration::from_millis(500);
 const PROBE_RETRY: Duration = Duration::from_millis(250);
 /// By convention, the exit status with which a client says "not supported".
 pub(super) const UNSUPPORTED: i32 = 77;
@@ -97,8 +99,7 @@ impl Worker<'_> {
             }
         };
         for trial in trials.iter_mut().filter(|trial| !trial.completed || trial.felled_subject()) {
-            let output = instance.last_output().await;
-            trial.breaches.last_mut().into_iter().for_each(|breach| breach.output.clone_from(&output));
+            attach_output(instance, trial).await;
         }
         if !reusable {
             self.retire().await;
@@ -109,16 +110,7 @@ impl Worker<'_> {
     /// Says whether the instance can take another case.
     async fn examine_server(&self, instance: &Instance, case: &Case, trial: &mut Trial) -> bool {
         if case.stops {
-            let grace = if trial.saw_close { SLOW_EXIT_GRACE } else { Duration::ZERO };
-            let exit = instance.exit_by(Instant::now() + grace).await;
-            exit.filter(|exit| exit.code != Some(0))
-                .into_iter()
-                .for_each(|exit| blame_crash(case, trial, &exit));
-            let demands_exit = case.steps.iter().any(|step| matches!(step.action, Action::ExpectExit(_)));
-            if !instance.is_watched() && trial.saw_close && trial.completed && !demands_exit {
-                trial.skipped =
-                    Some("the subject ended, and only --spawn can tell an orderly exit from a crash".into());
-            }
+            self.examine_stopping_server(instance, case, trial).await;
             return false;
         }
         // With no probe, a port that accepts is no proof of life, and one that refuses no proof of a fault.
@@ -137,29 +129,73 @@ impl Worker<'_> {
             (None, Err(Unready::Unreachable { reason, .. })) => {
                 blame(case, trial, Cause::Crash, format!("the subject stopped taking connections: {reason}"));
             }
-            (None, Err(Unready::Probe(probe))) => {
-                let why = probe.breaches.last().map(|breach| breach.summary.as_str()).unwrap_or_default();
-                blame(case, trial, Cause::Hang, format!("the subject hung: on a new connection, {why}"));
-            }
+            (None, Err(Unready::Probe(probe))) => blame_hang(case, trial, &probe),
         }
         false
     }
+
+    /// It may exit, close or refuse, but not crash, nor take a connection and then do nothing.
+    async fn examine_stopping_server(&self, instance: &Instance, case: &Case, trial: &mut Trial) {
+        let mut hang = None;
+        if !trial.saw_close && instance.exit().is_none() && self.probe.is_some() {
+            let ready = reach_and_probe(self.launcher.stage, instance, self.probe, Instant::now()).await;
+            hang = ready.err().and_then(|unready| match unready {
+                Unready::Probe(probe) if !probe.saw_close => Some(probe),
+                _ => None,
+            });
+        }
+        let grace = if trial.saw_close { SLOW_EXIT_GRACE } else { LAST_LOOK };
+        match (instance.exit_by(Instant::now() + grace).await, hang) {
+            (Some(exit), _) if exit.code != Some(0) => blame_crash(case, trial, &exit),
+            (None, Some(probe)) => blame_hang(case, trial, &probe),
+            _ => {}
+        }
+        let demands_exit = case.steps.iter().any(|step| matches!(step.action, Action::ExpectExit(_)));
+        if !instance.is_watched() && trial.saw_close && trial.completed && !demands_exit {
+            trial.skipped =
+                Some("the subject ended, and only --spawn can tell an orderly exit from a crash".into());
+        }
+    }
+
+    /// Lays a crash of the instance in the next moment on `case`, the last to have run on it.
+    pub async fn last_look(&mut self, case: &Case, trial: &mut Trial) {
+        let Some(instance) = self.instance.as_ref().filter(|instance| instance.used.get()) else { return };
+        let exit = instance.exit_by(Instant::now() + LAST_LOOK).await;
+        if let Some(exit) = exit.filter(|exit| exit.code != Some(0) || self.probe.is_some()) {
+            blame_crash(case, trial, &exit);
+            attach_output(instance, trial).await;
+            self.retire().await;
+        }
+    }
+}
+
+async fn attach_output(instance: &Instance, trial: &mut Trial) {
+    let output = instance.last_output().await;
+    trial.breaches.last_mut().into_iter().for_each(|breach| breach.output.clone_from(&output));
 }
 
 async fn examine_client(instance: &Instance, case: &Case, trial: &mut Trial) {
-    let grace = if trial.saw_close || !trial.completed { EXIT_GRACE } else { Duration::ZERO };
+    // A client that closed may be dying, and one that connects again is not.
+    if trial.saw_close && instance.is_watched() {
+        let _ = instance.open(Instant::now() + SLOW_EXIT_GRACE).await;
+    }
+    let grace = if trial.completed { Duration::ZERO } else { EXIT_GRACE };
+    // A client may well give up with an error when a case turns it away, or closes on it at the end.
+    let may_give_up = case.stops || (trial.completed && !trial.saw_close);
     match instance.exit_by(Instant::now() + grace).await {
         Some(Exit { code: Some(UNSUPPORTED), .. }) => {
-            *trial = Trial {
-                skipped: Some("the client does not support it (exit status 77)".into()),
-                ..Trial::default()
-            };
+            trial.breaches.retain(|breach| breach.cause == Cause::Message);
+            trial.skipped = Some("the client does not support it (exit status 77)".into());
         }
-        // A client may well give up with an error when a case turns it away.
-        Some(Exit { code: Some(code), .. }) if code == 0 || case.stops => {}
+        Some(Exit { code: Some(code), .. }) if code == 0 || may_give_up => {}
         Some(exit) => blame_crash(case, trial, &exit),
         None => {}
     }
+}
+
+fn blame_hang(case: &Case, trial: &mut Trial, probe: &Trial) {
+    let why = probe.breaches.last().map(|breach| breach.summary.as_str()).unwrap_or_default();
+    blame(case, trial, Cause::Hang, format!("the subject hung: on a new connection, {why}"));
 }
 
 fn blame_crash(case: &Case, trial: &mut Trial, exit: &Exit) {
@@ -206,7 +242,7 @@ pub(super) async fn reach_and_probe(
     probe: Option<&Case>,
     deadline: Instant,
 ) -> Result<(), Unready> {
-    drop(instance.take_kept());
+    instance.discard_kept().await;
     match instance.open(deadline).await {
         Ok(connection) => instance.keep(connection),
         Err(reason) => return Err(Unready::Unreachable { reason, output: instance.last_output().await }),

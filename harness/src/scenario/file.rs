@@ -147,13 +147,20 @@ impl CaseCompiler<'_> {
         let mut rules =
             Rule::compile_all(fields.list("rules")?, dialect, self.role.peer(), &names, RuleHost::Scenario)?;
         rules.extend(self.rules.iter().cloned());
+        let mut title =
+            expanded("title")?.map(|title| title.text().map(str::to_owned)).transpose()?.unwrap_or_default();
+        if dialect
+            .settings
+            .password()
+            .is_some_and(|password| !password.is_empty() && title.contains(password))
+            && *self.origin != Origin::BuiltIn
+        {
+            title = dialect.redactor().text(&title);
+        }
         let mut steps = StepCompiler::new(self.library, self.role, &mut self.budget);
         let (stops, fresh) = (flag("stops")?.unwrap_or(false), flag("fresh")?.unwrap_or(false));
         Ok(Case {
-            title: expanded("title")?
-                .map(|title| title.text().map(str::to_owned))
-                .transpose()?
-                .unwrap_or_default(),
+            title,
             checks: expanded("checks")?.map(|ids| self.library.checks(&ids)).transpose()?.unwrap_or_default(),
             disruptive: stops || flag("disruptive")?.unwrap_or(self.disruptive),
             exclusive: stops || fresh || self.exclusive || flag("exclusive")?.unwrap_or(false),

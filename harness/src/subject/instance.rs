@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::process::Process;
 use super::{Exit, Mocks, Subject};
-use crate::conversation::{Stage, spoken};
+use crate::conversation::{PARTING, Stage, spoken};
 
 const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
 const POLL: Duration = Duration::from_millis(5);
@@ -151,6 +151,12 @@ impl Instance {
 
     pub fn take_kept(&self) -> Option<Connection> {
         self.kept.take()
+    }
+
+    pub async fn discard_kept(&self) {
+        if let Some(connection) = self.take_kept() {
+            connection.part(PARTING).await;
+        }
     }
 
     /// Makes or accepts a connection. It tries until `deadline`, and at least once, unless the subject exits.

@@ -78,7 +78,7 @@ fn operator(key: &Key, value: &Node, names: &mut Names) -> Result<Test> {
         "$type" => Test::Type(value.choice("type", &TYPES.map(|name| (name, name)))?),
         "$absent" => Test::Present(!value.boolean()?),
         "$len" => Test::Len(Pattern::compile(value, names)?),
-        "$contains" => Test::Contains(Pattern::compile(value, names)?),
+        "$contains" => Test::Contains(Pattern::compile(value, names)?, value.text().ok().map(str::to_owned)),
         "$each" => Test::Each(uncertain(names)?),
         "$not" => Test::Not(uncertain(names)?),
         "$one_of" => Test::OneOf(names.branch(value.items()?, Pattern::compile)?),
@@ -115,14 +115,15 @@ impl Names {
         options: &[Node],
         mut compile: impl FnMut(&Node, &mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
+        let before = self.captured.len();
         let mut common: Option<Vec<String>> = None;
         let mut compiled = Vec::new();
         for option in options {
-            let mut inner = self.clone();
-            compiled.push(compile(option, &mut inner)?);
-            common.get_or_insert_with(|| inner.captured.clone()).retain(|name| inner.is_captured(name));
+            compiled.push(compile(option, self)?);
+            let own = self.captured.split_off(before);
+            common.get_or_insert_with(|| own.clone()).retain(|name| own.contains(name));
         }
-        self.captured = common.unwrap_or_default();
+        self.captured.extend(common.unwrap_or_default());
         Ok(compiled)
     }
 }

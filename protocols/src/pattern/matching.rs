@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{Comparison, Pattern, Test, brief, compare_numbers};
 use crate::Captures;
+use crate::template::spell;
 
 /// The first place in which a value departs from a pattern.
 #[derive(Clone, Debug)]
@@ -88,12 +89,13 @@ impl Attempt<'_> {
             (Test::Len(inner), Some(value)) => {
                 length(value).is_some_and(|n| self.try_out(inner, Some(&n.into())))
             }
-            (Test::Contains(inner), Some(Value::Array(items))) => {
+            (Test::Contains(inner, _), Some(Value::Array(items))) => {
                 items.iter().any(|item| self.try_out(inner, Some(item)))
             }
-            (Test::Contains(inner), Some(Value::String(text))) => match &*inner.test {
-                Test::Equals(part) => self.fill(part).as_str().is_some_and(|part| text.contains(part)),
-                _ => false,
+            (Test::Contains(_, Some(part)), Some(Value::String(text))) => text.contains(part),
+            (Test::Contains(inner, None), Some(Value::String(text))) => match &*inner.test {
+                Test::Equals(captured) => text.contains(&spell(self.fill(captured))),
+                _ => self.try_out(inner, value),
             },
             _ => false,
         };

@@ -39,7 +39,8 @@ enum Test {
     Type(&'static str),
     Present(bool),
     Len(Pattern),
-    Contains(Pattern),
+    /// With the operand as it was written, if it is a scalar.
+    Contains(Pattern, Option<String>),
     Each(Pattern),
 }
 
@@ -115,7 +116,7 @@ impl Pattern {
             }
             Test::Type(name) => format!("a value of type {name}"),
             Test::Len(inner) => format!("length {}", inner.describe(captures)),
-            Test::Contains(inner) => format!("something that contains {}", inner.describe(captures)),
+            Test::Contains(inner, _) => format!("something that contains {}", inner.describe(captures)),
             Test::Each(inner) => format!("an array in which each item is {}", inner.describe(captures)),
         }
     }

@@ -26,6 +26,7 @@
 - {id: acknowledges-anything, breaks: ARCUS-10, rules: [{sending: {type: unknown_opcode}, reply: {type: acknowledged}}]}
 - {id: ignores-undefined, breaks: ARCUS-10, rules: [{received: {type: {$absent: true}}, drop: true}]}
 - {id: no-login-needed, breaks: ARCUS-11, rules: [{received: {type: {$not: initialization}}, reply: {type: acknowledged}}]}
+- {id: stops-for-anyone, breaks: ARCUS-11, rules: [{received: {type: soft_stop}, then: crash}]}
 - {id: one-read-one-packet, breaks: ARCUS-12, rules: [{event: fragment, then: close}]}
 - {id: first-packet-only, breaks: ARCUS-12, rules: [{event: joined, drop: true}]}
 - {id: two-line-name, breaks: ARCUS-48, set: {name: "two\nlines"}}

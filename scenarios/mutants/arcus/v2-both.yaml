@@ -14,6 +14,7 @@
 - {id: small-buffer, breaks: ARCUS-27, rules: [{received: {length: {$gt: 131059}}, then: close}]}
 - {id: signed-id, breaks: ARCUS-27, rules: [{received: {id: {$gt: 0x7fffffff}}, then: close}]}
 - {id: acknowledges, breaks: ARCUS-27, rules: [{received: {length: {$gt: 0}}, reply: {opcode: 0x10}, invalid: true}]}
+- {id: says-ok, breaks: ARCUS-20, caught_by: accepts/pairs/plain, rules: [{received: {length: {$gt: 0}}, reply: {hex: 4f4b0a}}]}
 - {id: one-read-one-frame, breaks: ARCUS-28, rules: [{event: fragment, then: close}]}
 - {id: closes-on-joined, breaks: ARCUS-28, rules: [{event: joined, then: close}]}
 - {id: first-frame-only, breaks: ARCUS-28, rules: [{event: joined, drop: true}]}

@@ -17,6 +17,7 @@
 - {id: state-once, breaks: ARCUS-39, rules: [{sending: {type: live_state}, connection: {$gt: 1}, drop: true}]}
 - {id: every-interface, breaks: ARCUS-41, listen: 0.0.0.0}
 - {id: divides-by-zero, breaks: ARCUS-42, rules: [{received: {type: soft_stop, payload: {timeout: 0}}, then: crash}]}
+- {id: hangs-on-a-soft-stop, breaks: ARCUS-42, rules: [{received: {type: soft_stop}, then: hang}]}
 - {id: never-stops, breaks: ARCUS-43, rules: [{received: {type: soft_stop}, drop: true}]}
 - {id: dies-on-pairs, breaks: ARCUS-44, rules: [{received: {payload: {data: {$type: array}}}, then: crash}]}
 - {id: stays-online, breaks: ARCUS-45, rules: [{received: {type: allocated}, drop: true}]}

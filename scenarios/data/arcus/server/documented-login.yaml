@@ -112,6 +112,10 @@ cases:
     steps:
       - send: {type: "${request}", payload: "${payload}"}
       - do: refused
+      # A game that obeyed a soft stop has closed too.
+      - wait: 1s
+      - connect: new
+      - {do: login, checks: ARCUS-11}
 
   - id: before-login/after-another-session
     title: One connection's login does not admit the next
