@@ -56,12 +56,14 @@ impl Plan {
             selection.overrides.check_used(&in_use)?;
         }
         let filters: Vec<_> = selection.filters.iter().map(|glob| WildMatch::new(glob)).collect();
+        let mut idle_filters: Vec<_> = filters.iter().collect();
         for suite in &mut suites {
             refuse_repeated_ids(&suite.cases)?;
             let prefix = format!("{}/{}/", suite.name(), suite.dialect.profile);
             suite.cases.retain(|case| {
                 filters.is_empty() || filters.iter().any(|filter| is_selected(case, &prefix, filter))
             });
+            idle_filters.retain(|filter| !suite.cases.iter().any(|case| is_selected(case, &prefix, filter)));
             // A first connection can only come first, and what may stop the subject should cost no other case.
             suite.cases.sort_by_key(|case| (case.stops, !case.fresh, case.disruptive));
         }
@@ -77,6 +79,9 @@ impl Plan {
                     (None, true) => "nothing named has any `cases`".to_owned(),
                 },
             ));
+        }
+        if let Some(filter) = idle_filters.first() {
+            return Err(Error::new(format!("the filter `{filter}` selects no case")));
         }
         Ok(Self { suites, overrides: selection.overrides.clone() })
     }

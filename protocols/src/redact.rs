@@ -44,18 +44,13 @@ impl Redactor {
 
     /// Pieces stand in for the whole, so that a near miss or a truncated copy is hidden too.
     pub fn add_secret(&mut self, secret: &[u8]) {
-        let width = (secret.len() * 2 / 3).clamp(secret.len().min(4), 8).max(1);
-        for piece in secret.windows(width) {
-            let escaped = Value::from(String::from_utf8_lossy(piece)).to_string();
-            let spaced: Vec<_> = piece.iter().map(|byte| format!("{byte:02x}")).collect();
-            let forms = [
-                piece,
-                &escaped.as_bytes()[1..escaped.len() - 1],
-                &spaced.concat().into_bytes(),
-                &spaced.join(" ").into_bytes(),
-            ];
-            self.pieces.extend(forms.map(<[u8]>::to_vec));
+        let width = (secret.len() * 2 / 3).clamp(secret.len().min(4), 8);
+        for form in spellings(secret).iter().filter(|form| !form.is_empty()) {
+            let pieces = form.windows((width * form.len()).div_ceil(secret.len()));
+            self.pieces.extend(pieces.map(<[u8]>::to_vec));
         }
+        self.pieces.sort_unstable();
+        self.pieces.dedup();
         self.searcher.take();
     }
 
@@ -186,4 +181,22 @@ impl Redactor {
             .map(|(byte, hidden)| if *hidden { "**".into() } else { format!("{byte:02x}") })
             .collect()
     }
+}
+
+/// The ways in which programs commonly print or escape bytes.
+fn spellings(secret: &[u8]) -> Vec<Vec<u8>> {
+    let json = Value::from(String::from_utf8_lossy(secret)).to_string();
+    let json = &json[1..json.len() - 1];
+    let ascii_json = json.encode_utf16().map(|unit| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    });
+    let percent = secret.iter().map(|byte| match byte.is_ascii_alphanumeric() || b"-._~".contains(byte) {
+        true => char::from(*byte).to_string(),
+        false => format!("%{byte:02x}"),
+    });
+    let digits: Vec<_> = secret.iter().map(|byte| format!("{byte:02x}")).collect();
+    let hex = ["", " ", ":", ", 0x", " 0x", "\\x"].map(|joint| digits.join(joint));
+    let texts = [json.to_owned(), ascii_json.collect(), percent.collect(), secret.escape_ascii().to_string()];
+    texts.into_iter().chain(hex).map(String::into_bytes).chain([secret.to_vec()]).collect()
 }

@@ -142,6 +142,23 @@ impl Settings {
             let text = value.as_str().map(|text| Kind::Text(Arc::from(text)));
             scope.give(name, text.unwrap_or_else(|| Kind::plain(value.clone())));
         }
+        for (name, guess) in self.password().map(near_misses).into_iter().flatten() {
+            scope.give(name, Kind::Text(guess.into()));
+        }
         scope
     }
+}
+
+/// Wrong passwords that a careless comparison takes for the right one. None equals it, unless it is empty.
+fn near_misses(password: &str) -> [(&'static str, String); 3] {
+    let mut truncated = password.to_owned();
+    let last_changed =
+        if truncated.pop() == Some('0') { truncated.clone() + "1" } else { truncated.clone() + "0" };
+    let swap = |c: char| if c.is_ascii_lowercase() { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() };
+    let other_case = Some(password.chars().map(swap).collect()).filter(|swapped| swapped != password);
+    [
+        ("password.other_case", other_case.unwrap_or_else(|| last_changed.clone())),
+        ("password.truncated", truncated),
+        ("password.last_changed", last_changed),
+    ]
 }

@@ -1,9 +1,10 @@
 //! Variables and generated values that are known when a file loads.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::node::check_weight;
-use crate::{Key, Kind, Node, Part, Result};
+use crate::{Error, Key, Kind, Node, Part, Result};
 
 /// Named values, inner ones hiding outer ones.
 #[derive(Clone, Default)]
@@ -15,7 +16,8 @@ pub struct Scope {
 
 #[derive(Clone)]
 enum Binding {
-    Written(Node),
+    /// With whether anything has used it.
+    Written(Node, Arc<AtomicBool>),
     /// A value from outside any file, which takes the position of each use.
     Given(Kind),
 }
@@ -27,8 +29,11 @@ impl Scope {
 
     /// Adds already expanded entries.
     pub fn bind(&mut self, entries: &[(Key, Node)]) {
-        self.names
-            .extend(entries.iter().map(|(key, value)| (key.name.clone(), Binding::Written(value.clone()))));
+        self.names.extend(
+            entries
+                .iter()
+                .map(|(key, value)| (key.name.clone(), Binding::Written(value.clone(), Arc::default()))),
+        );
     }
 
     /// Adds the entries of a mapping, each of which may use those before it.
@@ -40,6 +45,19 @@ impl Scope {
             self.bind(&[(key.clone(), value)]);
         }
         Ok(())
+    }
+
+    /// Refuses any of `keys` that nothing has used: a slip in its name would leave a default in force.
+    pub fn refuse_unused<'a>(&self, mut keys: impl Iterator<Item = &'a Key>) -> Result<()> {
+        let is_unused = |key: &&Key| matches!(self.names.iter().rfind(|(name, _)| *name == key.name), Some((_, Binding::Written(_, used))) if !used.load(Ordering::Relaxed));
+        keys.find(is_unused).map_or(Ok(()), |key| {
+            let meant = crate::closest(&key.name, self.names().filter(|name| **name != *key.name));
+            let help = meant.map(|meant| format!("did you mean `{meant}`?"));
+            Err(Error {
+                help,
+                ..Error::new(format!("nothing uses the variable `{}`", key.name)).at(&key.span)
+            })
+        })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -72,7 +90,10 @@ impl Scope {
 
     fn lookup(&self, name: &str, place: &Node) -> Result<Node> {
         match self.names.iter().rev().find(|(known, _)| &**known == name) {
-            Some((_, Binding::Written(node))) => Ok(node.clone()),
+            Some((_, Binding::Written(node, used))) => {
+                used.store(true, Ordering::Relaxed);
+                Ok(node.clone())
+            }
             Some((_, Binding::Given(kind))) => place.replaced(kind.clone()),
             None => place.replaced(Kind::Pending([Part::Variable(name.to_owned())].into())),
         }

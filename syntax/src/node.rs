@@ -124,6 +124,12 @@ impl Node {
         count.ok_or_else(|| self.expected("a whole number of 0 or more"))
     }
 
+    pub fn positive_count(&self) -> Result<usize> {
+        Some(self.count()?)
+            .filter(|count| *count > 0)
+            .ok_or_else(|| self.error("expected a number of 1 or more"))
+    }
+
     pub fn duration(&self) -> Result<Duration> {
         let text = self.text().map_err(|_| self.expected("a duration such as `2s`"))?;
         parse_duration(text).map_err(|message| self.error(message))

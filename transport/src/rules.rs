@@ -162,10 +162,9 @@ impl Rule {
             Trigger::Event(_) => false,
         };
         Ok(Self {
-            connection: fields
-                .optional("connection", |ordinal| Pattern::compile(ordinal, &mut names.clone()))?,
+            connection: fields.optional("connection", |ordinal| connections(ordinal, &names))?,
             skip: fields.optional("skip", Node::count)?.unwrap_or(0),
-            times: fields.optional("times", Node::count)?.unwrap_or(usize::MAX),
+            times: fields.optional("times", Node::positive_count)?.unwrap_or(usize::MAX),
             consumes: fields.flag("drop")? || (replaces && !fields.flag("keep")?),
             patch: fields.optional("patch", |patch| dialect.fields(patch, &names))?,
             duplicate: fields.flag("duplicate")?,
@@ -204,5 +203,13 @@ fn refuse_idle_keys(node: &Node, fields: Fields<'_>, trigger: &Trigger) -> Resul
     match needs.into_iter().find(|(key, met, _)| has(key) && !met) {
         Some((key, _, need)) => Err(fields.required(key)?.error(format!("`{key}` needs {need}"))),
         None => Ok(()),
+    }
+}
+
+fn connections(node: &Node, names: &Names) -> Result<Pattern> {
+    let pattern = Pattern::compile(node, &mut names.clone())?;
+    match node.text().is_ok() {
+        true => node.positive_count().map(|_| pattern),
+        false => Ok(pattern),
     }
 }

@@ -175,6 +175,9 @@ fn a_late_crash_is_laid_on_the_case_that_caused_it() {
         .run(&format!("run s.yaml --spawn '{GAME}' --report json=r.json"))
         .shows(1, &["the subject stopped"]);
     assert_eq!(outcomes(&sandbox.json("r.json")), ["passed", "failed", "passed"]);
+    let between = "  - {id: quick, table: [{id: 1}, {id: 2}, {id: 3}], steps: [{do: login}]}\n  - {id: after";
+    sandbox.write("s.yaml", sandbox.read("s.yaml").replace("  - {id: after", between));
+    sandbox.run(&format!("run s.yaml --spawn '{GAME}'")).shows(1, &["FAIL allocates", "5 passed, 1 failed"]);
 }
 
 #[test]

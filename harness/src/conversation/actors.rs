@@ -217,7 +217,7 @@ impl Conversation<'_> {
         let breach = Breach::step(
             format!("the subject {how} inside a message"),
             expected,
-            format!("only {length} bytes of one"),
+            format!("only {length} bytes of one; a length field, its own or the one before, may be wrong"),
         );
         Breach { checks: self.stage.dialect.framing().map(|framing| [framing.clone()].into()), ..breach }
     }

@@ -334,7 +334,11 @@ impl<'a> Conversation<'a> {
         match exited {
             true => Ok(()),
             false => Err(Breach::step(
-                format!("the subject did not exit within {}", spoken(patience)),
+                format!(
+                    "the subject {}did not exit within {}",
+                    if self.actors[actor].ending.is_some() { "dropped the connection, and " } else { "" },
+                    spoken(patience)
+                ),
                 "an exit",
                 "still running",
             )

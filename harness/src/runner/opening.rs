@@ -15,7 +15,8 @@ const RETRY: Duration = Duration::from_secs(1);
 /// For a subject that has been reached once to take another connection.
 const RECONNECT: Duration = Duration::from_secs(2);
 
-/// With `persist`, a subject that connects but says nothing is taken to be still booting.
+/// A server that takes a connection and says nothing is taken to be still booting. With `persist`, so is one that
+/// then closes, as a proxy in front of it does.
 pub(super) async fn open(
     worker: &mut Worker<'_>,
     overrides: &Overrides,
@@ -46,7 +47,7 @@ pub(super) async fn open(
                 span: breach.span.take(),
                 ..Breach::new(Cause::Dialect, advice)
             };
-        } else if persist
+        } else if (persist || !trial.saw_close)
             && stage.role == Side::Server
             && exit.is_none()
             && !trial.heard_anything

@@ -1,6 +1,7 @@
 //! One worker's share of a suite, and which case a crash belongs to.
 
-use std::time::Duration;
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
 use super::board::Board;
 use super::worker::{Unready, Worker};
@@ -9,19 +10,27 @@ use crate::scenario::Case;
 
 /// Added to the time in which a late crash was first seen, when trying to bring it about again.
 const LATE_CRASH_MARGIN: Duration = Duration::from_secs(1);
+/// How long after its end a case can still be blamed for a crash. The last case always can.
+const BLAME_WINDOW: Duration = Duration::from_secs(3);
 
 pub(super) struct Shift<'a, 'l> {
     board: &'a Board<'a, 'l>,
     worker: Worker<'a>,
     /// How many cases of a batch run at once.
     width: usize,
-    /// The case that ran last. Its result is not final while it may yet crash the subject.
-    last: Option<(usize, Trial)>,
+    /// The cases that ran last, oldest first. Their results are not final while they may yet crash the subject.
+    recent: VecDeque<Recent>,
+}
+
+struct Recent {
+    index: usize,
+    trial: Trial,
+    ended: Instant,
 }
 
 impl<'a, 'l> Shift<'a, 'l> {
     pub fn new(board: &'a Board<'a, 'l>, worker: Worker<'a>, width: usize) -> Self {
-        Self { board, worker, width, last: None }
+        Self { board, worker, width, recent: VecDeque::new() }
     }
 
     fn case(&self, index: usize) -> &'a Case {
@@ -30,7 +39,7 @@ impl<'a, 'l> Shift<'a, 'l> {
 
     /// Whether the last case may have ended the subject.
     pub fn asked_to_stop(&self) -> bool {
-        self.last.as_ref().is_some_and(|(index, _)| self.case(*index).stops)
+        self.recent.back().is_some_and(|last| self.case(last.index).stops)
     }
 
     pub async fn run(&mut self, batch: &[usize]) -> Result<(), Unready> {
@@ -53,7 +62,8 @@ impl<'a, 'l> Shift<'a, 'l> {
             explained |= self.run_alone(batch[at]).await?;
         }
         if let Some(at) = suspect.filter(|_| !explained) {
-            self.revise(annotated(trials[at].clone(), "only while several cases ran at once"));
+            self.board
+                .pencil_in(batch[at], &annotated(trials[at].clone(), "only while several cases ran at once"));
         }
         Ok(())
     }
@@ -70,63 +80,89 @@ impl<'a, 'l> Shift<'a, 'l> {
         let mut trial = self.worker.attempt(&[case], 1, Duration::ZERO).await.remove(0);
         let fell = trial.felled_subject();
         if fell && was_used && self.worker.launcher.subject.is_owned() {
-            trial = self.confirm(case, trial).await;
+            let fell_at = Instant::now();
+            if let Some(again) =
+                self.replay(&[index], Duration::ZERO).await.filter(|again| !again.felled_subject())
+            {
+                trial = match self.blame_earlier(fell_at).await {
+                    true => again,
+                    false => {
+                        annotated(trial, "not again on a fresh subject, so earlier cases may share the blame")
+                    }
+                };
+            }
         }
         self.enter(index, trial);
         Ok(fell)
     }
 
-    /// The subject fell during `case` after other cases had run on it. Finds out, on fresh instances, whether
-    /// this case or the one before is the cause.
-    async fn confirm(&mut self, case: &Case, trial: Trial) -> Trial {
-        let Some(again) = self.replay(case, Duration::ZERO).await.filter(|again| !again.felled_subject())
-        else {
-            return trial;
-        };
-        let earlier = match self.last {
-            Some((previous, _)) => self.replay(self.case(previous), trial.duration + LATE_CRASH_MARGIN).await,
-            None => None,
-        };
-        self.worker.retire().await;
-        match earlier.filter(Trial::felled_subject) {
-            Some(earlier) => {
-                self.revise(earlier);
-                again
+    /// Looks for a recent case that fells a fresh subject after it has ended, by halving, and fails that one.
+    async fn blame_earlier(&mut self, fell_at: Instant) -> bool {
+        let suspects: Vec<_> = self.recent.iter().filter(|recent| !recent.trial.felled_subject()).collect();
+        let linger =
+            suspects.first().map_or(Duration::ZERO, |oldest| fell_at - oldest.ended) + LATE_CRASH_MARGIN;
+        let mut suspects: Vec<_> = suspects.into_iter().map(|recent| recent.index).collect();
+        let mut blamed = false;
+        while !suspects.is_empty() && !blamed {
+            let later = suspects.split_off(suspects.len() / 2);
+            match (self.replay(&later, linger).await.filter(Trial::felled_subject), &later[..]) {
+                (Some(trial), [culprit]) => {
+                    self.board.pencil_in(*culprit, &trial);
+                    blamed = true;
+                }
+                (Some(_), _) => suspects = later,
+                (None, _) => {}
             }
-            None => annotated(trial, "not again on a fresh subject, so earlier cases may share the blame"),
         }
+        self.worker.retire().await;
+        self.recent.drain(..).for_each(|recent| self.board.settle(recent.index));
+        blamed
     }
 
-    async fn replay(&mut self, case: &Case, linger: Duration) -> Option<Trial> {
-        self.worker.prepare(true).await.ok()?;
-        self.worker.attempt(&[case], 1, linger).await.pop()
+    /// Runs cases in turn on a fresh instance until one fells it, and returns the last trial.
+    async fn replay(&mut self, cases: &[usize], linger: Duration) -> Option<Trial> {
+        let mut trial = None;
+        for (at, index) in cases.iter().enumerate() {
+            self.worker.prepare(at == 0).await.ok()?;
+            let linger = if at + 1 == cases.len() { linger } else { Duration::ZERO };
+            if trial
+                .insert(self.worker.attempt(&[self.case(*index)], 1, linger).await.pop()?)
+                .felled_subject()
+            {
+                break;
+            }
+        }
+        trial
     }
 
     /// Gives an instance that no further case will use a moment in which to crash.
     async fn last_look(&mut self) {
-        if let Some((index, mut trial)) = self.last.clone() {
-            self.worker.last_look(self.case(index), &mut trial).await;
-            self.revise(trial);
+        let Some(last) = self.recent.back() else { return };
+        let (index, mut trial) = (last.index, last.trial.clone());
+        if self.worker.last_look(self.case(index), &mut trial).await {
+            let last = self.recent.pop_back();
+            if !self.blame_earlier(Instant::now()).await {
+                self.board.pencil_in(index, &trial);
+            }
+            self.recent.extend(last);
         }
     }
 
     fn enter(&mut self, index: usize, trial: Trial) {
         self.board.pencil_in(index, &trial);
-        if let Some((previous, _)) = self.last.replace((index, trial)) {
-            self.board.settle(previous);
+        // Only what ran on the current instance can fell it.
+        let is_watched = self.worker.instance.as_ref().is_some_and(|instance| instance.is_watched());
+        while let Some(old) =
+            self.recent.pop_front_if(|old| !is_watched || old.ended.elapsed() > BLAME_WINDOW)
+        {
+            self.board.settle(old.index);
         }
-    }
-
-    fn revise(&mut self, trial: Trial) {
-        if let Some((index, last)) = &mut self.last {
-            self.board.pencil_in(*index, &trial);
-            *last = trial;
-        }
+        self.recent.push_back(Recent { index, trial, ended: Instant::now() });
     }
 
     pub async fn end(mut self) {
         self.last_look().await;
-        self.last.iter().for_each(|(index, _)| self.board.settle(*index));
+        self.recent.iter().for_each(|recent| self.board.settle(recent.index));
         self.worker.retire().await;
     }
 }

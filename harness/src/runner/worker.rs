@@ -157,15 +157,19 @@ impl Worker<'_> {
         }
     }
 
-    /// Lays a crash of the instance in the next moment on `case`, the last to have run on it.
-    pub async fn last_look(&mut self, case: &Case, trial: &mut Trial) {
-        let Some(instance) = self.instance.as_ref().filter(|instance| instance.used.get()) else { return };
+    /// Lays a crash of the instance in the next moment on `case`, and says whether there was one.
+    pub async fn last_look(&mut self, case: &Case, trial: &mut Trial) -> bool {
+        let Some(instance) = self.instance.as_ref().filter(|instance| instance.used.get()) else {
+            return false;
+        };
         let exit = instance.exit_by(Instant::now() + LAST_LOOK).await;
-        if let Some(exit) = exit.filter(|exit| exit.code != Some(0) || self.probe.is_some()) {
-            blame_crash(case, trial, &exit);
-            attach_output(instance, trial).await;
-            self.retire().await;
-        }
+        let Some(exit) = exit.filter(|exit| exit.code != Some(0) || self.probe.is_some()) else {
+            return false;
+        };
+        blame_crash(case, trial, &exit);
+        attach_output(instance, trial).await;
+        self.retire().await;
+        true
     }
 }
 

@@ -114,7 +114,10 @@ impl ScenarioFile {
                         names.scope.define(row)?;
                         let id =
                             row.get("id").ok_or_else(|| row.error("each row of a table needs an `id`"))?;
-                        cases.push(compiler.case(fields, Some(id), names)?);
+                        cases.push(compiler.case(fields, Some(id), names.clone())?);
+                        names.scope.refuse_unused(
+                            row.entries()?.iter().map(|(key, _)| key).filter(|key| &*key.name != "id"),
+                        )?;
                     }
                 }
             }

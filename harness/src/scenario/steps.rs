@@ -194,15 +194,13 @@ impl<'a> StepCompiler<'a> {
         }
         let nodes = self.library.group(name)?;
         let outer = names.scope.clone();
-        names.scope.bind(fields.optional("with", Node::entries)?.unwrap_or_default());
-        let times = fields.optional("times", |times| {
-            Some(times.count()?)
-                .filter(|count| *count > 0)
-                .ok_or_else(|| times.error("`times` is at least 1"))
-        })?;
+        let with = fields.optional("with", Node::entries)?.unwrap_or_default();
+        names.scope.bind(with);
+        let times = fields.optional("times", Node::positive_count)?;
         for _ in 0..times.unwrap_or(1) {
             steps.extend(self.steps(nodes, names, here)?);
         }
+        names.scope.refuse_unused(with.iter().map(|(key, _)| key))?;
         names.scope = outer;
         Ok(())
     }

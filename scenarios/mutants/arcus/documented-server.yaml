@@ -8,6 +8,10 @@
 - id: password-as-prefix
   breaks: ARCUS-3
   rules: [{received: {type: initialization, payload: {password: {$regex: "^${password}"}}}, patch: {payload: {password: "${password}"}}}]
+- id: compares-what-was-given
+  breaks: ARCUS-3
+  rules: [{received: {payload: {password: "${password.truncated}"}}, reply: {type: acknowledged}}]
+- {id: late-second-response, breaks: ARCUS-7, rules: [{received: {type: allocated}, keep: true, every: 200ms, reply: {type: acknowledged}}]}
 - {id: version-2, breaks: ARCUS-4, rules: [{sending: {}, patch: {version: 2}}]}
 - {id: length-counts-header, breaks: ARCUS-4, rules: [{sending: {type: acknowledged}, patch: {length: 8}}]}
 - {id: big-endian-responses, breaks: ARCUS-4, rules: [{sending: {type: info_response}, patch: {length: 0x5e000000}}]}

@@ -89,6 +89,20 @@ cases:
       - do: answered
       - do: in-step
 
+  - id: command/no-late-response
+    title: No second response follows any command
+    checks: ARCUS-7
+    disruptive: true
+    steps:
+      - do: login
+      - send: {type: metadata, payload: {data: []}}
+      - do: answered
+      - send: {type: custom_command, payload: {opcode: 7, data: {}}}
+      - do: answered
+      - send: {type: allocated}
+      - do: answered
+      - do: shrugs
+
   - id: command/allocated-twice
     title: A second allocation is answered too
     checks: ARCUS-8
@@ -111,6 +125,7 @@ cases:
       - do: login
       - send: {type: soft_stop, payload: "${payload}"}
       - do: answered
+      - {do: shrugs, checks: ARCUS-7}
 
   - id: undefined
     title: "Opcode ${opcode}, ${what}, gets `unknown_opcode`"

@@ -1,0 +1,23 @@
+//! A secret is hidden in the spellings that programs print it in.
+
+use netconform_protocols::Redactor;
+
+#[test]
+fn every_common_spelling_is_hidden() {
+    let redactor = Redactor::new(&[], Some("pä$$wörd"));
+    for spelling in [
+        "pä$$wörd",
+        "Pä$$WöR",
+        r"p\u00e4$$w\u00f6rd",
+        r"p\xc3\xa4$$w\xc3\xb6rd",
+        "p%C3%A4%24%24w%C3%B6rd",
+        "70:c3:a4:24:24:77:c3:b6:72:64",
+        "70, 0xc3, 0xa4, 0x24, 0x24, 0x77, 0xc3, 0xb6, 0x72, 0x64",
+    ] {
+        assert_eq!(
+            redactor.text(&format!("<{spelling}>")),
+            format!("<{}>", "*".repeat(spelling.chars().count()))
+        );
+    }
+    assert_eq!(redactor.text("a word about passes"), "a word about passes");
+}
