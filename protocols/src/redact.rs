@@ -1,8 +1,8 @@
 //! Keeps credentials out of everything that is shown or stored.
 
+use std::collections::{BTreeMap, HashSet};
 use std::sync::OnceLock;
 
-use aho_corasick::AhoCorasick;
 use regex::bytes::Regex;
 use serde_json::Value;
 
@@ -19,8 +19,8 @@ const MAX_LEARNED_VALUES: usize = 2;
 pub struct Redactor {
     fields: Vec<String>,
     assignment: OnceLock<Regex>,
-    pieces: Vec<Vec<u8>>,
-    searcher: OnceLock<AhoCorasick>,
+    /// In lower case, by length.
+    pieces: BTreeMap<usize, HashSet<Vec<u8>>>,
 }
 
 impl Redactor {
@@ -32,12 +32,8 @@ impl Redactor {
     }
 
     pub fn new(fields: &[String], secret: Option<&str>) -> Self {
-        let mut redactor = Self {
-            fields: fields.to_vec(),
-            assignment: OnceLock::new(),
-            pieces: Vec::new(),
-            searcher: OnceLock::new(),
-        };
+        let mut redactor =
+            Self { fields: fields.to_vec(), assignment: OnceLock::new(), pieces: BTreeMap::new() };
         secret.into_iter().for_each(|secret| redactor.add_secret(secret.as_bytes()));
         redactor
     }
@@ -46,12 +42,9 @@ impl Redactor {
     pub fn add_secret(&mut self, secret: &[u8]) {
         let width = (secret.len() * 2 / 3).clamp(secret.len().min(4), 8);
         for form in spellings(secret).iter().filter(|form| !form.is_empty()) {
-            let pieces = form.windows((width * form.len()).div_ceil(secret.len()));
-            self.pieces.extend(pieces.map(<[u8]>::to_vec));
+            let width = (width * form.len()).div_ceil(secret.len());
+            self.pieces.entry(width).or_default().extend(form.windows(width).map(<[u8]>::to_ascii_lowercase));
         }
-        self.pieces.sort_unstable();
-        self.pieces.dedup();
-        self.searcher.take();
     }
 
     /// Takes the values of secret fields in `bytes` as secrets, since a wrong password is often nearly right.
@@ -93,16 +86,11 @@ impl Redactor {
     /// For each byte, whether it is hidden.
     pub fn mask(&self, bytes: &[u8]) -> Vec<bool> {
         let mut hidden = vec![false; bytes.len()];
-        let build = || {
-            AhoCorasick::builder()
-                .ascii_case_insensitive(true)
-                .build(&self.pieces)
-                .expect("the pieces are few and short")
-        };
-        self.searcher
-            .get_or_init(build)
-            .find_overlapping_iter(bytes)
-            .for_each(|found| hidden[found.range()].fill(true));
+        let lower = bytes.to_ascii_lowercase();
+        for (width, pieces) in &self.pieces {
+            let found = lower.windows(*width).enumerate().filter(|(_, window)| pieces.contains(*window));
+            found.for_each(|(start, _)| hidden[start..start + width].fill(true));
+        }
         self.assigned(bytes).into_iter().for_each(|range| hidden[range].fill(true));
         hidden
     }

@@ -243,7 +243,10 @@ impl Shared {
     }
 
     fn dispatch(&self, id: ConnectionId, event: &Event, link: &Link) {
-        (self.observer)(Observation::Event(id, event));
+        // Our close of a connection that the peer has closed is no news.
+        if !matches!(event, Event::Closed(Ending::WeClosed)) || self.state().mailboxes.contains_key(&id) {
+            (self.observer)(Observation::Event(id, event));
+        }
         match event {
             Event::Received { passed_on, .. } => {
                 passed_on.iter().for_each(|message| self.feed(Input::Message(id, message), Duration::ZERO));
