@@ -18,7 +18,14 @@ pub struct BuiltInMocks;
 impl Mocks for BuiltInMocks {
     fn mock(&self, dialect: &Arc<Dialect>, side: Side) -> Mock {
         let machine = netconform_mocks::machine(dialect, side);
-        Mock { dialect: dialect.clone(), side, machine, rules: Vec::new(), scale: TimeScale::REAL }
+        Mock {
+            dialect: dialect.clone(),
+            side,
+            machine,
+            rules: Vec::new(),
+            scale: TimeScale::REAL,
+            reports_sent: false,
+        }
     }
 
     fn host(&self) -> IpAddr {

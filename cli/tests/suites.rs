@@ -19,7 +19,7 @@ impl Variant {
         let settings = self.0.get("set").map(|set| set.entries().unwrap()).unwrap_or_default();
         let explicit =
             settings.iter().map(|(key, value)| (key.name.to_string(), value.text().unwrap().to_owned()));
-        Overrides { explicit: explicit.collect(), ..Overrides::default() }
+        Overrides { explicit: explicit.collect(), for_mock: true, ..Overrides::default() }
     }
 
     fn run(&self, suite: &Suite, filter: Option<&str>) -> Vec<CaseResult> {
@@ -35,8 +35,12 @@ impl Variant {
 
 fn variants(suite: &Suite) -> Vec<Variant> {
     let folder = repository().join("scenarios/mutants").join(&suite.dialect.protocol.name);
-    let files = [suite.role.to_string(), "both".into()]
-        .map(|role| folder.join(format!("{}-{role}.yaml", suite.dialect.profile)));
+    let files = [
+        format!("{}-{}", suite.dialect.profile, suite.role),
+        format!("{}-both", suite.dialect.profile),
+        suite.role.to_string(),
+    ]
+    .map(|name| folder.join(name + ".yaml"));
     let entries = files
         .iter()
         .filter(|file| file.exists())
@@ -119,7 +123,15 @@ fn every_case_can_fail(suite: &Suite) -> Result<(), Failed> {
 
 fn main() {
     let mut trials = Vec::new();
-    for suite in Plan::load(&Selection::default()).unwrap().suites.into_iter().map(Arc::new) {
+    for suite in Plan::load(&Selection {
+        overrides: Overrides { for_mock: true, ..Overrides::default() },
+        ..Selection::default()
+    })
+    .unwrap()
+    .suites
+    .into_iter()
+    .map(Arc::new)
+    {
         let name = format!("{}/{}", suite.name(), suite.dialect.profile);
         let mut add = |name: String, test: SuiteTest| {
             let suite = suite.clone();

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Level, Message, Redactor, Side};
+use netconform_protocols::{Level, Message, Mismatch, Redactor, Side};
 use netconform_syntax::Span;
 
 use crate::scenario::Checks;
@@ -39,6 +39,13 @@ impl Transcript {
             self.0.pop_front();
         }
         self.0.push_back(entry);
+    }
+
+    /// Adds what happened meanwhile on another strand.
+    pub fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+        self.0.make_contiguous().sort_by_key(|entry| entry.at);
+        self.0.drain(..self.0.len().saturating_sub(KEPT_ENTRIES));
     }
 
     /// A secret may be split across writes, so each side's bytes are searched as the one stream that they are.
@@ -145,11 +152,17 @@ impl Breach {
         }
     }
 
+    pub fn of_mismatch(summary: &str, mismatch: Mismatch) -> Self {
+        let field = Some(mismatch.path).filter(|path| !path.is_empty());
+        Self { field, span: Some(mismatch.span), ..Self::step(summary, mismatch.expected, mismatch.actual) }
+    }
+
     pub fn redacted(&self, redactor: &Redactor, fallback: &Span) -> Violation {
         let mut redactor = redactor.clone();
         for entry in &self.transcript.0 {
             if let Happened::Message(_, message) = &entry.what {
                 redactor.learn(head(&message.bytes));
+                redactor.learn_fields(&message.value);
             }
         }
         let requirements = self.checks.as_deref().unwrap_or_default().to_vec();

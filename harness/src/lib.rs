@@ -12,4 +12,4 @@ pub use outcome::{CaseResult, Cause, Excerpt, Halt, Outcome, Run, SuiteInfo, Sum
 pub use plan::{Plan, Selection, Suite, check_file, scenario_files};
 pub use runner::{Event, Options, run};
 pub use scenario::{CASE_KEYS, Case, FILE_KEYS, STEP_KEYS};
-pub use subject::{Mocks, Subject};
+pub use subject::{Mocks, Places, Subject};

@@ -226,13 +226,15 @@ fn has_cases(suite: &str) -> bool {
 }
 
 /// The case that shows whether a subject in `role` speaks `dialect`, if the protocol has one.
-pub(crate) fn probe(dialect: &Arc<Dialect>, role: Side) -> Option<Case> {
-    let path = format!("{}/probes/{}-{role}.yaml", dialect.protocol.name, dialect.profile);
+pub(crate) fn probe(dialect: &Arc<Dialect>, role: Side, endpoints: &[String]) -> Option<Case> {
+    let paths = [format!("{}-{role}", dialect.profile), role.to_string()]
+        .map(|name| format!("{}/probes/{name}.yaml", dialect.protocol.name));
+    let path = paths.into_iter().find(|path| netconform_scenarios::file(path).is_some())?;
     let cases = netconform_syntax::parse(&path, netconform_scenarios::file(&path)?)
         .and_then(|root| ScenarioFile::new(root, Origin::BuiltIn))
         .and_then(|file| file.cases(dialect, role, &BuiltInLibrary::new(dialect, role)));
     // Only a setting that no message can hold fails here, and the cases have then refused it already.
-    cases.ok()?.pop()
+    cases.ok()?.into_iter().find(|case| case.fits(endpoints))
 }
 
 pub(crate) fn is_yaml(path: &Path) -> bool {

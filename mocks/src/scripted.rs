@@ -27,12 +27,12 @@ impl Machine for Scripted {
                 self.must_connect = false;
                 actions.push(Action::Connect);
             }
-            Input::Opened(id) => self.latest = Some(id),
+            Input::Opened(id, _) => self.latest = Some(id),
             Input::Command(message) => self.commands.push(message),
-            Input::Junk(id) => actions.push(Action::Close(id, "the message is too long")),
+            Input::Junk(id, _) => actions.push(Action::Close(id, "the message is too long")),
             Input::Closed(_) if self.side == Side::Client => actions.push(Action::Exit),
             Input::Closed(id) => self.latest = self.latest.filter(|latest| *latest != id),
-            Input::Message(..) => {}
+            Input::Message(..) | Input::Stalled(_) => {}
         }
         if let Some(id) = self.latest {
             actions.extend(self.commands.drain(..).map(|message| Action::Send(id, message)));

@@ -1,6 +1,7 @@
 //! The contract between the engine and a protocol.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -40,6 +41,16 @@ pub enum Start {
     Anywhere,
 }
 
+/// Where a connection leads, for a codec whose messages say so.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// `HOST:PORT`, or `HOST` for a scheme's own port.
+    pub authority: String,
+    /// Put before every path; empty, or a path without a closing slash.
+    pub base_path: String,
+    pub secure: bool,
+}
+
 /// One way in which a message breaks a requirement.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -59,6 +70,11 @@ impl Finding {
             detail: detail.into(),
             offset: Some(offset),
         }
+    }
+
+    /// A finding that has no one place in the bytes.
+    pub fn unplaced(requirement: &str, path: &str, detail: impl Into<String>) -> Self {
+        Self { offset: None, ..Self::new(requirement, path, 0, detail) }
     }
 }
 
@@ -126,6 +142,28 @@ pub trait Codec: Send {
     /// Fills in every field that `message` leaves out, and writes the given ones even when they are wrong.
     fn encode(&mut self, from: Side, message: &Map<String, Value>) -> Result<Vec<u8>, EncodeError>;
 
+    /// The message that `bytes` are if no more follow, for one that has no end of its own.
+    fn decode_last(&mut self, _from: Side, _bytes: &[u8]) -> Option<Frame> {
+        None
+    }
+
+    /// What the start of a message lacks.
+    fn lack(&self, bytes: &[u8]) -> String {
+        format!("only {} bytes of one; a length field, its own or the one before, may be wrong", bytes.len())
+    }
+
+    /// How long a mock lets a message stay unfinished before it takes notice.
+    fn patience(&self) -> Option<Duration> {
+        None
+    }
+
+    /// Whether the last response was the last on this connection.
+    fn is_spent(&self) -> bool {
+        false
+    }
+
+    fn set_origin(&mut self, _origin: &Origin) {}
+
     /// Whether the bytes themselves say where a message ends.
     fn is_framed(&self) -> bool {
         true
@@ -133,11 +171,6 @@ pub trait Codec: Send {
 
     /// Tells a codec with no framing of its own what the reader waits for, so that it knows where to cut.
     fn anticipate(&mut self, _awaited: &mut dyn Iterator<Item = Pattern>) {}
-
-    /// For a codec with no framing of its own: `bytes` as one message.
-    fn unframed(&self, _bytes: &[u8]) -> Option<Value> {
-        None
-    }
 }
 
 pub(crate) type MakeCodec = fn(&Dialect, Start) -> Box<dyn Codec>;

@@ -3,19 +3,22 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use netconform_syntax::Result;
+use netconform_syntax::{Error, Node, Result};
 use serde_json::Value;
 
-use crate::protocol::Profile;
+use crate::protocol::{FieldType, Profile};
 use crate::schema::Schema;
 use crate::{Level, Message, Overrides, Protocol, Redactor, Requirement, Settings, Side};
 
+/// It also names one endpoint, at first the protocol's first.
+#[derive(Clone)]
 pub struct Dialect {
     pub protocol: Arc<Protocol>,
     pub profile: String,
-    pub settings: Settings,
+    pub endpoint: String,
+    pub settings: Arc<Settings>,
     /// By message type.
-    pub(crate) schemas: IndexMap<&'static str, Schema>,
+    pub(crate) schemas: Arc<IndexMap<String, Schema>>,
 }
 
 impl Dialect {
@@ -23,13 +26,50 @@ impl Dialect {
     pub fn new(protocol: &Arc<Protocol>, profile: Option<&str>, overrides: &Overrides) -> Result<Arc<Self>> {
         let profile = profile.unwrap_or(protocol.default_profile());
         protocol.check_profile(profile)?;
-        let schemas = netconform_schemas::folder(&format!("{}/{profile}", protocol.name));
+        let definition = &protocol.definition.profiles[profile];
+        let folder = format!("{}/{}", protocol.name, definition.schemas.as_deref().unwrap_or(profile));
+        let texts: IndexMap<_, _> = netconform_schemas::folder(&folder).collect();
+        let aliases =
+            definition.same_schema.iter().map(|(kind, other)| (kind.as_str(), texts[other.as_str()]));
+        let schemas = texts.iter().map(|(kind, text)| (*kind, *text)).chain(aliases);
         Ok(Arc::new(Self {
             protocol: protocol.clone(),
             profile: profile.to_owned(),
-            settings: Settings::new(protocol, profile, overrides)?,
-            schemas: schemas.map(|(kind, text)| (kind, Schema::new(text))).collect(),
+            endpoint: protocol.endpoints()[0].clone(),
+            settings: Arc::new(Settings::new(protocol, profile, overrides)?),
+            schemas: Arc::new(schemas.map(|(kind, text)| (kind.to_owned(), Schema::new(text))).collect()),
         }))
+    }
+
+    /// The same dialect on another endpoint.
+    pub fn at(self: &Arc<Self>, endpoint: &str) -> Result<Arc<Self>> {
+        match self.protocol.endpoints() {
+            _ if self.endpoint == endpoint => Ok(self.clone()),
+            known if known.iter().any(|name| name == endpoint) => {
+                Ok(Arc::new(Self { endpoint: endpoint.to_owned(), ..Self::clone(self) }))
+            }
+            known => Err(Error::unknown(&format!("{} endpoint", self.protocol.name), endpoint, known)),
+        }
+    }
+
+    /// The same dialect with the settings of a mapping.
+    pub fn with(&self, settings: &Node) -> Result<Arc<Self>> {
+        let mut overrides = Overrides::default();
+        overrides.configure(settings)?;
+        overrides.check_used(&[(&self.protocol, &self.profile)])?;
+        let settings = Arc::new(self.settings.changed(&self.protocol, &self.profile, &overrides)?);
+        Ok(Arc::new(Self { settings, ..self.clone() }))
+    }
+
+    pub fn is_http(&self) -> bool {
+        self.endpoint == "http"
+    }
+
+    /// The top-level fields of this endpoint's messages.
+    pub(crate) fn field_types(&self) -> impl Iterator<Item = (&str, FieldType)> {
+        let own = self.definition().fields.get(&self.endpoint).into_iter().flatten();
+        let http = crate::http::FIELDS.into_iter().filter(|_| self.is_http());
+        http.chain(own.map(|(name, field_type)| (name.as_str(), *field_type)))
     }
 
     pub(crate) fn definition(&self) -> &Profile {
@@ -64,7 +104,7 @@ impl Dialect {
 
     /// The requirement that an unfinished message breaks.
     pub fn framing(&self) -> Option<&Arc<Requirement>> {
-        self.requirement(self.definition().framing.as_ref()?)
+        self.requirement(self.definition().framing.get(&self.endpoint)?)
     }
 
     /// What cites no known requirement is a MUST.
@@ -73,7 +113,7 @@ impl Dialect {
     }
 
     pub fn message_types(&self) -> impl Iterator<Item = &str> {
-        self.schemas.keys().copied()
+        self.schemas.keys().map(String::as_str)
     }
 
     /// A valid message of this type, from its schema.
@@ -82,6 +122,8 @@ impl Dialect {
     }
 
     pub fn redactor(&self) -> Redactor {
-        Redactor::new(&self.protocol.definition.secret_fields, self.settings.password())
+        let mut redactor = Redactor::new(&self.protocol.definition.secret_fields, self.settings.password());
+        redactor.learn_fields(&self.settings.to_json());
+        redactor
     }
 }

@@ -4,8 +4,12 @@ mod arcus;
 mod codec;
 mod dialect;
 mod hex_text;
+mod http;
+mod invariant;
+pub mod matchmaking;
 mod pattern;
 mod protocol;
+mod rcon;
 mod redact;
 mod requirement;
 mod schema;
@@ -15,17 +19,26 @@ mod tcp;
 mod template;
 mod wire;
 
-pub use codec::{Codec, EncodeError, Finding, Frame, Message, Side, Start};
+pub use crate::http::escape as escape_segment;
+pub use codec::{Codec, EncodeError, Finding, Frame, Message, Origin, Side, Start};
 pub use dialect::Dialect;
 pub use hex_text::parse_hex;
+pub use invariant::{Exchange, Invariant};
 pub use pattern::{Mismatch, OPERATORS, Pattern};
 pub use protocol::Protocol;
 pub use redact::Redactor;
 pub use requirement::{Level, Requirement};
+pub use schema::OwnSchema;
 pub use settings::{Overrides, Setting, SettingKind, Settings};
 pub use spelling::Outgoing;
 pub use template::{Captures, Names, Template};
 pub use wire::Wire;
 
-/// Every built-in protocol, with the maker of its codec.
-const BUILT_IN: &[(&str, codec::MakeCodec)] = &[("arcus", arcus::codec), ("tcp", tcp::codec)];
+/// Every built-in protocol, with the maker of its codecs and its invariants.
+const BUILT_IN: &[(&str, codec::MakeCodec, invariant::Invariants)] = &[
+    ("arcus", arcus::codec, &[]),
+    ("rcon", rcon::codec, &[]),
+    ("matchmaking", matchmaking::codec, matchmaking::INVARIANTS),
+    ("http", http::plain_codec, &[]),
+    ("tcp", tcp::codec, &[]),
+];

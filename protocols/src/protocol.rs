@@ -8,12 +8,14 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::codec::MakeCodec;
-use crate::{BUILT_IN, Requirement, Setting, Side};
+use crate::invariant::Invariants;
+use crate::{BUILT_IN, Invariant, Requirement, Setting, Side};
 
 pub struct Protocol {
     pub name: String,
     pub(crate) definition: Definition,
     pub(crate) make_codec: MakeCodec,
+    invariants: Invariants,
     requirements: OnceLock<Vec<Arc<Requirement>>>,
 }
 
@@ -32,9 +34,17 @@ pub(crate) struct Definition {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Profile {
-    pub fields: IndexMap<String, FieldType>,
-    /// The requirement that an unfinished message breaks.
-    pub framing: Option<String>,
+    /// By endpoint. An `http` endpoint has those of HTTP as well.
+    #[serde(default)]
+    pub fields: IndexMap<String, IndexMap<String, FieldType>>,
+    /// By endpoint, the requirement that an unfinished message breaks.
+    #[serde(default)]
+    pub framing: IndexMap<String, String>,
+    /// The folder of its schemas, if not its own.
+    pub schemas: Option<String>,
+    /// Message types that use another's schema.
+    #[serde(default)]
+    pub same_schema: IndexMap<String, String>,
     pub connecting_disrupts: Option<String>,
     #[serde(default)]
     pub unsolicited: IndexMap<Side, Vec<String>>,
@@ -48,12 +58,16 @@ pub(crate) enum FieldType {
     Text,
     Hex,
     Integer,
+    /// Names with text values.
+    Query,
+    /// The same, where the names have no case.
+    Headers,
     Any,
 }
 
 impl Protocol {
     pub fn names() -> impl Iterator<Item = &'static str> {
-        BUILT_IN.iter().map(|(name, _)| *name)
+        BUILT_IN.iter().map(|(name, ..)| *name)
     }
 
     pub fn built_in(name: &str) -> Result<Arc<Self>> {
@@ -65,6 +79,7 @@ impl Protocol {
             name: name.to_owned(),
             definition: embedded(name, "protocol").expect("every built-in protocol has a definition"),
             make_codec: BUILT_IN[index].1,
+            invariants: BUILT_IN[index].2,
             requirements: OnceLock::new(),
         };
         Ok(LOADED[index].get_or_init(|| Arc::new(load())).clone())
@@ -84,6 +99,11 @@ impl Protocol {
             true => Ok(()),
             false => Err(Error::unknown(&format!("{} profile", self.name), profile, self.profiles())),
         }
+    }
+
+    pub fn invariant(&self, name: &str) -> Result<Invariant> {
+        let found = self.invariants.iter().find(|(known, _)| *known == name).map(|(_, invariant)| *invariant);
+        found.ok_or_else(|| Error::unknown("invariant", name, self.invariants.iter().map(|(name, _)| name)))
     }
 
     pub fn endpoints(&self) -> &[String] {

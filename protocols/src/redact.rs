@@ -12,6 +12,8 @@ use crate::pattern::MISSING;
 /// A value found under a secret name is hidden elsewhere too, unless it is so short that it would match by chance.
 const MIN_LEARNED_BYTES: usize = 4;
 const MAX_LEARNED_BYTES: usize = 64;
+const MAX_LEARNED_FIELD_BYTES: usize = 1024;
+const MAX_LEARNED_FIELDS: usize = 256;
 const MAX_LEARNED_VALUES: usize = 2;
 
 /// Hides the value after any secret field's name, and any large piece of a known secret, as text or hex.
@@ -59,6 +61,29 @@ impl Redactor {
         }
     }
 
+    /// Takes the text in the secret fields of `value` as secrets.
+    pub fn learn_fields(&mut self, value: &Value) {
+        let mut secrets = Vec::new();
+        self.find_secrets(value, false, &mut secrets);
+        let plausible = |secret: &&str| (MIN_LEARNED_BYTES..=MAX_LEARNED_FIELD_BYTES).contains(&secret.len());
+        secrets.into_iter().filter(plausible).for_each(|secret| self.add_secret(secret.as_bytes()));
+    }
+
+    fn find_secrets<'v>(&self, value: &'v Value, is_secret: bool, found: &mut Vec<&'v str>) {
+        match value {
+            _ if found.len() >= MAX_LEARNED_FIELDS => {}
+            // Of `Bearer abc` or `session=abc; Path=/`, the secret is `abc`.
+            Value::String(text) if is_secret => found.extend(
+                text.split(';').next().and_then(|text| text.trim_end_matches('=').rsplit([' ', '=']).next()),
+            ),
+            Value::Array(items) => items.iter().for_each(|item| self.find_secrets(item, is_secret, found)),
+            Value::Object(fields) => fields
+                .iter()
+                .for_each(|(name, field)| self.find_secrets(field, is_secret || self.is_secret(name), found)),
+            _ => {}
+        }
+    }
+
     fn assigned(&self, bytes: &[u8]) -> Vec<std::ops::Range<usize>> {
         if !self
             .fields
@@ -71,8 +96,13 @@ impl Redactor {
             let names: Vec<_> = self.fields.iter().map(|field| regex::escape(field)).collect();
             // The value is in escaped quotes, in double or single ones, or bare.
             let value = r#"\\"((?:[^\\]|\\[^"])*)|"((?:[^"\\]|\\.)*)|'([^']*)|([^\s,&{}\[\]]+)"#;
-            Regex::new(&format!(r#"(?is-u)(?:{})(?:\\?["']\s*)?[:=]\s*(?:{value})"#, names.join("|")))
-                .expect("the names are escaped")
+            // In an HTTP header, it is the rest of the line.
+            let header = format!(r"\r\n[\w-]*(?:{}): *([^\r\n]+)", names.join("|"));
+            Regex::new(&format!(
+                r#"(?is-u){header}|(?:{})(?:\\?["']\s*)?[:=]\s*(?:(?:Bearer|Basic) )?(?:{value})"#,
+                names.join("|")
+            ))
+            .expect("the names are escaped")
         });
         let values =
             assignment.captures_iter(bytes).filter_map(|found| found.iter().skip(1).flatten().next());
@@ -117,7 +147,8 @@ impl Redactor {
 
     /// Whether `path`, such as `payload.password`, leads into a secret field.
     pub fn is_secret(&self, path: &str) -> bool {
-        path.split(['.', '[']).any(|name| self.fields.iter().any(|field| field.eq_ignore_ascii_case(name)))
+        path.split(['.', '['])
+            .any(|name| self.fields.iter().any(|field| name.to_ascii_lowercase().ends_with(field)))
     }
 
     /// A copy without secrets, cut off once about `budget` bytes of it are spent.
@@ -136,6 +167,13 @@ impl Redactor {
                 Value::Array(shown)
             }
             Value::Object(fields) => {
+                // An HTTP body is shown once, in the most telling form.
+                let repeats = |name: &str| match name {
+                    "text" => fields.contains_key("json"),
+                    "body_hex" => fields.contains_key("text"),
+                    _ => false,
+                };
+                let fields: Vec<_> = fields.iter().filter(|(name, _)| !repeats(name)).collect();
                 let mut shown: serde_json::Map<_, _> = fields
                     .iter()
                     .map_while(|(name, field)| (*budget > 0).then(|| self.field(name, field, budget)))
@@ -154,7 +192,7 @@ impl Redactor {
         let hex =
             value.as_str().filter(|_| name.ends_with("hex")).map(|hex| &hex[..hex.floor_char_boundary(4096)]);
         let value = match hex.and_then(|hex| hex::decode(hex).ok()) {
-            _ if self.is_secret(name) => "***".into(),
+            _ if self.is_secret(name) && *value != "" => "***".into(),
             Some(bytes) => self.value(&Self::hex(&bytes, &self.mask(&bytes)).into(), budget),
             None => self.value(value, budget),
         };

@@ -47,15 +47,7 @@ impl Schema {
     }
 
     fn finding(&self, error: &ValidationError<'_>) -> Finding {
-        let mut path = field_path(error.instance_path().as_str());
-        let detail = match error.kind() {
-            ValidationErrorKind::Required { property } => {
-                path = format!("{path}.{}", property.as_str().unwrap_or_default());
-                MISSING.to_owned()
-            }
-            _ => error.masked_with(brief(error.instance())).to_string(),
-        };
-        Finding { requirement: self.requirement_at(error.schema_path().as_str()), path, detail, offset: None }
+        Finding { requirement: self.requirement_at(error.schema_path().as_str()), ..describe(error, true) }
     }
 
     /// The nearest `x-requirement` at or above a keyword.
@@ -69,6 +61,37 @@ impl Schema {
             pointer = parent;
         }
         String::new()
+    }
+}
+
+/// A schema that a user wrote. A `$ref` in it reaches neither files nor the network.
+#[derive(Debug)]
+pub struct OwnSchema(Validator);
+
+impl OwnSchema {
+    pub fn new(schema: &Value) -> Result<Self, String> {
+        let validator = jsonschema::options().offline().should_validate_formats(true).build(schema);
+        validator.map(Self).map_err(|error| format!("invalid schema: {}", describe(&error, true)))
+    }
+
+    /// With `quote`, the finding shows the offending value.
+    pub fn first_fault(&self, value: &Value, quote: bool) -> Option<Finding> {
+        self.0.validate(value).err().map(|error| describe(&error, quote))
+    }
+}
+
+fn describe(error: &ValidationError<'_>, quote: bool) -> Finding {
+    let pointer = error.instance_path().as_str();
+    match error.kind() {
+        ValidationErrorKind::Required { property } => Finding::unplaced(
+            "",
+            &field_path(&format!("{pointer}/{}", property.as_str().unwrap_or_default())),
+            MISSING,
+        ),
+        _ => {
+            let value = if quote { brief(error.instance()) } else { "the value".to_owned() };
+            Finding::unplaced("", &field_path(pointer), error.masked_with(value).to_string())
+        }
     }
 }
 

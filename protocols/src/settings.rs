@@ -1,14 +1,13 @@
 //! The values in which dialects and mocks differ.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use netconform_syntax::{Error, Kind, Result, Scope, parse_duration};
+use netconform_syntax::{Error, Kind, Node, Result, Scope, Span, parse_duration};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::Protocol;
+use crate::{OwnSchema, Protocol};
 
 #[derive(Deserialize)]
 pub struct Setting {
@@ -18,6 +17,10 @@ pub struct Setting {
     #[serde(default)]
     min: u64,
     max: Option<u64>,
+    /// The value in place of the default where the subject is the mock, which is known to have it.
+    mock: Option<String>,
+    /// For `data`, the JSON Schema of the value.
+    schema: Option<Value>,
     /// Whether a failed probe tries this setting's other choices.
     #[serde(default)]
     pub probed: bool,
@@ -32,6 +35,8 @@ pub enum SettingKind {
     Duration(String),
     /// The first is the default.
     Choice(Vec<String>),
+    /// A list or mapping, written as YAML or JSON.
+    Data(Value),
 }
 
 impl Setting {
@@ -39,6 +44,7 @@ impl Setting {
         match &self.kind {
             SettingKind::Text(text) | SettingKind::Duration(text) => text.as_str().into(),
             SettingKind::Integer(number) => (*number).into(),
+            SettingKind::Data(value) => value.clone(),
             SettingKind::Choice(choices) => choices[0].as_str().into(),
         }
     }
@@ -47,6 +53,15 @@ impl Setting {
         let invalid = |problem: String| Error::new(format!("setting `{name}`: {problem}"));
         match &self.kind {
             SettingKind::Text(_) => Ok(text.into()),
+            SettingKind::Data(_) => {
+                // The value may hold secrets, so no error quotes it.
+                let value = netconform_syntax::parse(name, text)
+                    .and_then(|node| node.to_json())
+                    .map_err(|error| invalid(error.message))?;
+                let schema =
+                    OwnSchema::new(self.schema.as_ref().unwrap_or(&Value::Bool(true))).map_err(invalid)?;
+                schema.first_fault(&value, false).map_or(Ok(value), |fault| Err(invalid(fault.to_string())))
+            }
             SettingKind::Duration(_) => match parse_duration(text).map_err(invalid)? {
                 Duration::ZERO => Err(invalid("the duration must be longer than zero".into())),
                 _ => Ok(text.into()),
@@ -71,12 +86,33 @@ pub struct Overrides {
     pub explicit: Vec<(String, String)>,
     /// From `NETCONFORM_*`, where names that are not settings are ignored.
     pub environment: Vec<(String, String)>,
+    /// From a config file, which the other two override. Each must name a setting.
+    pub configured: Vec<(String, String, Span)>,
+    /// Whether the settings describe the built-in mock.
+    pub for_mock: bool,
 }
 
 impl Overrides {
-    fn get(&self, name: &str) -> Option<&str> {
-        let found = self.environment.iter().chain(&self.explicit).rfind(|(key, _)| key == name);
-        found.map(|(_, value)| value.as_str())
+    /// Takes the settings of a config file.
+    pub fn configure(&mut self, file: &Node) -> Result<()> {
+        for (key, value) in file.entries()? {
+            let text = match value.kind {
+                Kind::List(_) | Kind::Map(_) => value.to_json()?.to_string(),
+                _ => value.text()?.to_owned(),
+            };
+            self.configured.push((key.name.to_string(), text, key.span.clone()));
+        }
+        Ok(())
+    }
+
+    fn read(&self, name: &str, setting: &Setting) -> Result<Value> {
+        let given = self.environment.iter().chain(&self.explicit).rfind(|(key, _)| key == name);
+        match (given, self.configured.iter().find(|(key, ..)| key == name), &setting.mock) {
+            (Some((_, text)), ..) => setting.read(name, text),
+            (_, Some((_, text, span)), _) => setting.read(name, text).map_err(|error| error.at(span)),
+            (.., Some(text)) if self.for_mock => setting.read(name, text),
+            _ => Ok(setting.default_value()),
+        }
     }
 
     /// Refuses an explicit setting that none of the profiles in use has.
@@ -86,13 +122,13 @@ impl Overrides {
             .flat_map(|(protocol, profile)| protocol.settings(profile))
             .map(|(name, _)| name)
             .collect();
-        let Some((name, _)) = self.explicit.iter().find(|(name, _)| !known.contains(name)) else {
-            return Ok(());
-        };
+        let given = self.explicit.iter().map(|(name, _)| (name, None));
+        let mut given = given.chain(self.configured.iter().map(|(name, _, span)| (name, Some(span.clone()))));
+        let Some((name, span)) = given.find(|(name, _)| !known.contains(name)) else { return Ok(()) };
         let owner = in_use.iter().find_map(|(protocol, _)| {
             protocol.profiles().find(|profile| protocol.settings(profile).any(|(other, _)| other == name))
         });
-        let error = Error::unknown("setting", name, known);
+        let error = Error { span, ..Error::unknown("setting", name, known) };
         Err(match owner {
             Some(profile) => error.help(format!("only profile `{profile}` has it")),
             None => error,
@@ -106,13 +142,19 @@ pub struct Settings(IndexMap<String, Value>);
 
 impl Settings {
     pub(crate) fn new(protocol: &Protocol, profile: &str, overrides: &Overrides) -> Result<Self> {
-        let values = protocol.settings(profile).map(|(name, setting)| {
-            let value = overrides
-                .get(name)
-                .map_or_else(|| Ok(setting.default_value()), |text| setting.read(name, text));
-            Ok((name.clone(), value?))
-        });
+        let values = protocol
+            .settings(profile)
+            .map(|(name, setting)| Ok((name.clone(), overrides.read(name, setting)?)));
         values.collect::<Result<_>>().map(Self)
+    }
+
+    /// These settings with those that `overrides` has from a config.
+    pub(crate) fn changed(&self, protocol: &Protocol, profile: &str, overrides: &Overrides) -> Result<Self> {
+        let mut changed = Self::new(protocol, profile, overrides)?;
+        let untouched =
+            self.0.iter().filter(|(name, _)| overrides.configured.iter().all(|(given, ..)| given != *name));
+        changed.0.extend(untouched.map(|(name, value)| (name.clone(), value.clone())));
+        Ok(changed)
     }
 
     pub fn text(&self, name: &str) -> &str {
@@ -127,6 +169,15 @@ impl Settings {
         parse_duration(self.text(name)).expect("a duration setting")
     }
 
+    pub fn data<T: serde::de::DeserializeOwned>(&self, name: &str) -> T {
+        T::deserialize(&self.0[name]).expect("the setting's schema fits its type")
+    }
+
+    /// For a setting that not every protocol has.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.get(name)
+    }
+
     pub fn password(&self) -> Option<&str> {
         self.0.get("password")?.as_str()
     }
@@ -139,11 +190,10 @@ impl Settings {
     pub fn scope(&self) -> Scope {
         let mut scope = Scope::default();
         for (name, value) in &self.0 {
-            let text = value.as_str().map(|text| Kind::Text(Arc::from(text)));
-            scope.give(name, text.unwrap_or_else(|| Kind::plain(value.clone())));
+            scope.give(name, value.clone());
         }
         for (name, guess) in self.password().map(near_misses).into_iter().flatten() {
-            scope.give(name, Kind::Text(guess.into()));
+            scope.give(name, guess.into());
         }
         scope
     }

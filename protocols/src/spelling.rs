@@ -36,6 +36,11 @@ impl Dialect {
         Template::compile(&self.spelled(node, true)?, names)
     }
 
+    /// Compiles the value of one field.
+    pub fn field(&self, name: &str, node: &Node, names: &Names) -> Result<Template> {
+        Template::compile(&self.typed(name, self.field_type(name)?, node)?, names)
+    }
+
     /// Compiles one message or a list of them. Those without captures are encoded now and, unless they are
     /// `invalid` on purpose, validated.
     pub fn outgoing(
@@ -49,7 +54,7 @@ impl Dialect {
         let compile = |node: &Node| {
             let raw = node.get("hex").is_some() && wire.is_framed();
             let spelled = if raw { raw_bytes(node)? } else { self.spelled(node, !invalid)? };
-            let template = Template::compile(&spelled, names)?;
+            let template = Template::compile(&spelled, names)?.with_path_in("path");
             if let Some(value) = template.fixed() {
                 let at_field = |field: &str| node.get(field).unwrap_or(node);
                 let message =
@@ -75,14 +80,33 @@ impl Dialect {
         }
         let message: serde_json::Map<_, _> = serde_json::from_str(text)
             .map_err(|error| Error::new(format!("the message is not a JSON object: {error}")))?;
-        let fields = &self.definition().fields;
-        if let Some(name) =
-            message.keys().find(|name| !fields.contains_key(*name) && (*name != "hex" || message.len() > 1))
+        if let Some(name) = message
+            .keys()
+            .find(|name| self.field_type(name).is_err() && (*name != "hex" || message.len() > 1))
         {
-            return Err(Error::unknown("field", name, fields.keys()));
+            self.field_type(name)?;
         }
         message.get("type").and_then(Value::as_str).map(known_type).transpose()?;
         Ok(Value::Object(message))
+    }
+
+    fn field_type(&self, name: &str) -> Result<FieldType> {
+        self.field_types().find(|(known, _)| *known == name).map(|(_, field_type)| field_type).ok_or_else(
+            || {
+                let error = Error::unknown("field", name, self.field_types().map(|(name, _)| name));
+                let has_it = |endpoint: &&String| {
+                    Self { endpoint: (*endpoint).clone(), ..self.clone() }
+                        .field_types()
+                        .any(|(known, _)| known == name)
+                };
+                match self.protocol.endpoints().iter().find(has_it) {
+                    Some(endpoint) => {
+                        error.help(format!("it belongs to the endpoint `{endpoint}`; add `via: {endpoint}`"))
+                    }
+                    None => error,
+                }
+            },
+        )
     }
 
     fn unknown_type(&self, kind: &str) -> Error {
@@ -100,16 +124,13 @@ impl Dialect {
 
     /// Checks top-level names and types, and gives each scalar the type of its field.
     fn spelled(&self, message: &Node, check_nested: bool) -> Result<Node> {
-        let fields = &self.definition().fields;
         let entries = message.entries().map_err(|_| message.expected("a mapping of message fields"))?;
         let spelled = map_values(message, entries, |key, value| {
             if field_name(&key.name).is_none() {
                 return through_operator(key, value, |inner| self.spelled(inner, check_nested));
             }
-            let field_type = fields
-                .get(&*key.name)
-                .ok_or_else(|| Error::unknown("field", &key.name, fields.keys()).at(&key.span))?;
-            self.typed(&key.name, *field_type, value)
+            let field_type = self.field_type(&key.name).map_err(|error| error.at(&key.span))?;
+            self.typed(&key.name, field_type, value)
         })?;
         let kind = message.get("type").and_then(|kind| kind.text().ok());
         match kind.and_then(|kind| self.schemas.get(kind)) {
@@ -128,6 +149,26 @@ impl Dialect {
         let text = |text: &str| value.replaced(Kind::Text(text.into()));
         match (field_type, &value.kind) {
             (FieldType::Any, _) | (_, Kind::Pending(_)) => Ok(value.clone()),
+            (FieldType::Query | FieldType::Headers, Kind::Map(entries)) => {
+                let pair = |(key, value): &(Key, Node)| {
+                    let is_field = field_name(&key.name).is_some();
+                    let name = if is_field && field_type == FieldType::Headers {
+                        key.name.to_lowercase().into()
+                    } else {
+                        key.name.clone()
+                    };
+                    let value = match &value.kind {
+                        _ if !is_field => {
+                            through_operator(key, value, |inner| self.typed(field, field_type, inner))?
+                        }
+                        Kind::Null | Kind::List(_) => value.clone(),
+                        _ => self.typed(field, FieldType::Text, value)?,
+                    };
+                    Ok((Key { name, span: key.span.clone() }, value))
+                };
+                value.replaced(Kind::Map(entries.iter().map(pair).collect::<Result<_>>()?))
+            }
+            (FieldType::Query | FieldType::Headers, _) => Err(value.expected("a mapping")),
             (_, Kind::Map(entries)) => map_values(value, entries, |key, inner| match &*key.name {
                 // Half a byte and half the next are no match.
                 "$contains" if field_type == FieldType::Hex && inner.text().is_ok() => {

@@ -111,8 +111,9 @@ impl Codec for Tcp {
         self.searched = 0;
     }
 
-    fn unframed(&self, bytes: &[u8]) -> Option<Value> {
-        Some(message(bytes))
+    fn decode_last(&mut self, _: Side, bytes: &[u8]) -> Option<Frame> {
+        self.searched = 0;
+        Some(Frame { value: message(bytes), length: bytes.len(), findings: Vec::new() })
     }
 }
 

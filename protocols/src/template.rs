@@ -14,11 +14,21 @@ pub struct Names {
     pub scope: Scope,
     /// Certain to have been captured by then.
     pub captured: Vec<String>,
+    /// Every name that a capture has set, in case it was captured before as well.
+    pub written: Vec<String>,
 }
 
 impl Names {
     pub fn new(scope: Scope) -> Self {
-        Self { scope, captured: Vec::new() }
+        Self { scope, ..Self::default() }
+    }
+
+    pub fn add(&mut self, name: &str) {
+        for names in [&mut self.captured, &mut self.written] {
+            if !names.iter().any(|known| known == name) {
+                names.push(name.to_owned());
+            }
+        }
     }
 
     pub fn is_captured(&self, name: &str) -> bool {
@@ -30,6 +40,8 @@ impl Names {
 pub enum Template {
     Fixed(Value),
     Text(Vec<Part>),
+    /// Text in which a capture after the start stays one segment.
+    Path(Vec<Part>),
     Array(Vec<Template>),
     Object(Vec<(String, Template)>),
 }
@@ -62,6 +74,18 @@ impl Template {
             _ => Self::Fixed(node.to_json()?),
         };
         Ok(template.folded())
+    }
+
+    /// Marks a top-level field as the path of a URL.
+    pub(crate) fn with_path_in(mut self, name: &str) -> Self {
+        if let Self::Object(fields) = &mut self
+            && let Some((_, field)) = fields.iter_mut().find(|(known, _)| known == name)
+            && let Self::Text(parts) = field
+        {
+            parts.retain(|part| !matches!(part, Part::Text(text) if text.is_empty()));
+            *field = Self::Path(std::mem::take(parts));
+        }
+        self
     }
 
     fn folded(self) -> Self {
@@ -101,6 +125,14 @@ impl Template {
             Self::Object(fields) => Value::Object(
                 fields.iter().map(|(name, value)| (name.clone(), value.fill_with(lookup))).collect(),
             ),
+            Self::Path(parts) => {
+                let spelled = parts.iter().enumerate().map(|(at, part)| match part {
+                    Part::Text(text) => text.clone(),
+                    Part::Variable(name) if at == 0 => spell(lookup(name)),
+                    Part::Variable(name) => crate::http::escape(&spell(lookup(name))),
+                });
+                Value::String(spelled.collect())
+            }
             Self::Text(parts) => match parts.as_slice() {
                 // Standing alone, a capture keeps its JSON type.
                 [Part::Variable(name)] => lookup(name),

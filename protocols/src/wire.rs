@@ -1,12 +1,13 @@
 //! One connection's codec with its buffer and its schemas: bytes in, judged messages out.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::{Buf, BytesMut};
 use serde_json::{Map, Value};
 
 use crate::hex_text::hex_field;
-use crate::{Codec, Dialect, EncodeError, Finding, Frame, Message, Pattern, Side, Start};
+use crate::{Codec, Dialect, EncodeError, Finding, Frame, Message, Origin, Pattern, Side, Start};
 
 pub struct Wire {
     dialect: Arc<Dialect>,
@@ -29,6 +30,41 @@ impl Wire {
             proofreader: make(dialect, Start::Anywhere),
             buffer: BytesMut::new(),
         }
+    }
+
+    pub fn set_origin(&mut self, origin: &Origin) {
+        self.codec.set_origin(origin);
+        self.proofreader.set_origin(origin);
+    }
+
+    pub fn dialect(&self) -> &Arc<Dialect> {
+        &self.dialect
+    }
+
+    pub fn writes_as(&self) -> Side {
+        self.from.peer()
+    }
+
+    pub fn patience(&self) -> Option<Duration> {
+        self.codec.patience()
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.codec.is_spent()
+    }
+
+    /// What is wrong if the unread bytes are all that comes.
+    pub fn unfinished(&self) -> Finding {
+        let requirement = self.dialect.framing().map_or("", |framing| &framing.id);
+        Finding::unplaced(requirement, "", self.codec.lack(&self.buffer))
+    }
+
+    /// The unread bytes as a message, if one can end with the stream.
+    pub fn last_message(&mut self) -> Option<Message> {
+        let frame =
+            self.codec.decode_last(self.from, Some(&self.buffer[..]).filter(|bytes| !bytes.is_empty())?)?;
+        let bytes = self.buffer.split().to_vec();
+        Some(self.judge(frame, bytes))
     }
 
     pub fn buffer_mut(&mut self) -> &mut BytesMut {
@@ -66,20 +102,25 @@ impl Wire {
         }
     }
 
-    /// What is unread when no more is awaited: a message if the protocol has no framing, else raw bytes.
+    /// What is unread when no more is awaited: a message if it can be one, else raw bytes.
     pub fn take_rest(&mut self) -> Option<Message> {
-        let bytes = self.buffer.split().to_vec();
-        let value = self.codec.unframed(&bytes).unwrap_or_default();
-        (!bytes.is_empty()).then(|| Message { value, ..Message::raw(bytes) })
+        let message = (!self.is_framed()).then(|| self.last_message()).flatten();
+        message.or_else(|| {
+            Some(Message::raw(self.buffer.split().to_vec())).filter(|rest| !rest.bytes.is_empty())
+        })
     }
 
     /// The message as the peer will read it, with whatever is wrong with it.
     pub fn encode(&mut self, message: &Value) -> Result<Message, EncodeError> {
-        if let Some(raw) = self.raw(message) {
-            return raw;
+        self.raw(message).unwrap_or_else(|| self.bytes(message).map(|bytes| self.proofread(bytes)))
+    }
+
+    /// As `encode`, for when nobody looks at the message.
+    pub fn bytes(&mut self, message: &Value) -> Result<Vec<u8>, EncodeError> {
+        match self.raw(message) {
+            Some(raw) => raw.map(|raw| raw.bytes),
+            None => self.codec.encode(self.from.peer(), object(message)?),
         }
-        let bytes = self.codec.encode(self.from.peer(), object(message)?)?;
-        Ok(self.proofread(bytes))
     }
 
     /// As `encode`, without counting as sent.
@@ -98,10 +139,12 @@ impl Wire {
     }
 
     fn proofread(&mut self, bytes: Vec<u8>) -> Message {
-        if let Some(value) = self.proofreader.unframed(&bytes) {
-            return Message { value, ..Message::raw(bytes) };
-        }
-        let finding = match self.proofreader.decode(self.from.peer(), &bytes) {
+        let from = self.from.peer();
+        let decoded = match self.proofreader.is_framed() {
+            true => self.proofreader.decode(from, &bytes),
+            false => Ok(self.proofreader.decode_last(from, &bytes)),
+        };
+        let finding = match decoded {
             Ok(Some(frame)) if frame.length == bytes.len() => return self.judge(frame, bytes),
             Ok(_) => Finding::new("", "", 0, "the stated length is not the length of the message"),
             Err(finding) => finding,

@@ -139,6 +139,10 @@ fn transcript_line(text: &mut String, excerpt: &Excerpt, role: Side) {
     };
     let actor = if excerpt.actor.is_empty() { String::new() } else { format!("{}: ", excerpt.actor) };
     let _ = writeln!(text, "{:>9} ms {arrow} {}", excerpt.at_ms, printable(&(actor + &what)));
+    // HTTP is text, which its hex would only repeat.
+    if excerpt.decoded.get("headers").is_some() {
+        return;
+    }
     let bytes: Vec<_> = (0..excerpt.hex.len())
         .step_by(2)
         .map(|at| &excerpt.hex[at..at + 2])

@@ -76,6 +76,9 @@ impl Scribe {
             Observation::Event(id, Event::Received { message, .. } | Event::Junk { bytes: message, .. }) => {
                 self.received(id, message);
             }
+            // An operation's result is the client's output, not its log.
+            Observation::Answer(answer) => _ = writeln!(std::io::stdout(), "{answer}"),
+            Observation::Event(id, Event::Stalled(finding)) => self.fault(id, finding),
             Observation::Complaint(id, ref finding) => self.fault(id, finding),
             Observation::Event(id, Event::Fault(error)) => {
                 self.line(id, '!', &self.redactor.text(&error.to_string()))

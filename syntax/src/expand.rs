@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use serde_json::Value;
+
 use crate::node::check_weight;
 use crate::{Error, Key, Kind, Node, Part, Result};
 
@@ -10,6 +12,8 @@ use crate::{Error, Key, Kind, Node, Part, Result};
 #[derive(Clone, Default)]
 pub struct Scope {
     names: Vec<(Arc<str>, Binding)>,
+    /// A name that starts with a dot belongs to this actor.
+    pub actor: String,
     /// Of all that `define` has added.
     weight: usize,
 }
@@ -19,12 +23,12 @@ enum Binding {
     /// With whether anything has used it.
     Written(Node, Arc<AtomicBool>),
     /// A value from outside any file, which takes the position of each use.
-    Given(Kind),
+    Given(Arc<Value>),
 }
 
 impl Scope {
-    pub fn give(&mut self, name: &str, value: Kind) {
-        self.names.push((name.into(), Binding::Given(value)));
+    pub fn give(&mut self, name: &str, value: Value) {
+        self.names.push((name.into(), Binding::Given(Arc::new(value))));
     }
 
     /// Adds already expanded entries.
@@ -47,6 +51,13 @@ impl Scope {
         Ok(())
     }
 
+    /// As `define`, for the entries whose names are not in scope.
+    pub fn define_missing(&mut self, mapping: &Node) -> Result<()> {
+        let missing =
+            mapping.entries()?.iter().filter(|(key, _)| self.names().all(|name| *name != *key.name));
+        self.define(&mapping.replaced(Kind::Map(missing.cloned().collect()))?)
+    }
+
     /// Refuses any of `keys` that nothing has used: a slip in its name would leave a default in force.
     pub fn refuse_unused<'a>(&self, mut keys: impl Iterator<Item = &'a Key>) -> Result<()> {
         let is_unused = |key: &&Key| matches!(self.names.iter().rfind(|(name, _)| *name == key.name), Some((_, Binding::Written(_, used))) if !used.load(Ordering::Relaxed));
@@ -58,6 +69,11 @@ impl Scope {
                 ..Error::new(format!("nothing uses the variable `{}`", key.name)).at(&key.span)
             })
         })
+    }
+
+    /// `.id` as `ACTOR.id`.
+    pub fn qualified(&self, name: &str) -> String {
+        format!("{}{name}", if name.starts_with('.') { self.actor.as_str() } else { "" })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -88,14 +104,22 @@ impl Scope {
         }
     }
 
+    /// Expands a mapping, leaving the values of some keys as they are.
+    pub fn expand_except(&self, mapping: &Node, keys: &[&str]) -> Result<Node> {
+        let entry = |(key, value): &(Key, Node)| {
+            Ok((key.clone(), if keys.contains(&&*key.name) { value.clone() } else { self.expand(value)? }))
+        };
+        mapping.replaced(Kind::Map(mapping.entries()?.iter().map(entry).collect::<Result<_>>()?))
+    }
+
     fn lookup(&self, name: &str, place: &Node) -> Result<Node> {
         match self.names.iter().rev().find(|(known, _)| &**known == name) {
             Some((_, Binding::Written(node, used))) => {
                 used.store(true, Ordering::Relaxed);
                 Ok(node.clone())
             }
-            Some((_, Binding::Given(kind))) => place.replaced(kind.clone()),
-            None => place.replaced(Kind::Pending([Part::Variable(name.to_owned())].into())),
+            Some((_, Binding::Given(value))) => place.replaced_by_json(value),
+            None => place.replaced(Kind::Pending([Part::Variable(self.qualified(name))].into())),
         }
     }
 

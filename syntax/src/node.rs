@@ -46,13 +46,6 @@ pub struct Key {
     pub span: Span,
 }
 
-impl Kind {
-    pub fn plain(value: Value) -> Self {
-        let spelling = value.to_string();
-        Self::Plain(Arc::new((value, spelling)))
-    }
-}
-
 impl Node {
     pub(crate) fn new(kind: Kind, span: Span) -> Result<Self> {
         let add =
@@ -177,6 +170,27 @@ impl Node {
     /// The same place in the file, holding something else.
     pub fn replaced(&self, kind: Kind) -> Result<Self> {
         Self::new(kind, self.span.clone())
+    }
+
+    /// A value from outside any file, at this place.
+    pub(crate) fn replaced_by_json(&self, value: &Value) -> Result<Self> {
+        self.replaced(match value {
+            Value::Null => Kind::Null,
+            Value::String(text) => Kind::Text(text.as_str().into()),
+            Value::Array(items) => {
+                Kind::List(items.iter().map(|item| self.replaced_by_json(item)).collect::<Result<_>>()?)
+            }
+            Value::Object(fields) => {
+                let key = |name: &String| Key { name: name.as_str().into(), span: self.span.clone() };
+                Kind::Map(
+                    fields
+                        .iter()
+                        .map(|(name, value)| Ok((key(name), self.replaced_by_json(value)?)))
+                        .collect::<Result<_>>()?,
+                )
+            }
+            plain => Kind::Plain(Arc::new((plain.clone(), plain.to_string()))),
+        })
     }
 
     pub fn to_json(&self) -> Result<Value> {

@@ -1,6 +1,6 @@
 //! YAML as people write and save it, and variables.
 
-use netconform_syntax::{Kind, Scope, parse};
+use netconform_syntax::{Scope, parse};
 use serde_json::{Value, json};
 
 fn json(text: &str) -> Value {
@@ -9,8 +9,8 @@ fn json(text: &str) -> Value {
 
 fn expanded(text: &str) -> Result<Value, String> {
     let mut scope = Scope::default();
-    scope.give("count", Kind::plain(json!(2)));
-    scope.give("tricky", Kind::Text("${count}".into()));
+    scope.give("count", json!(2));
+    scope.give("tricky", json!("${count}"));
     let node = parse("f.yaml", text).and_then(|node| scope.expand(&node));
     node.and_then(|node| node.to_json()).map_err(|error| error.to_string())
 }

@@ -32,19 +32,23 @@ pub struct Mock {
     pub machine: Box<dyn Machine>,
     pub rules: Vec<Arc<Rule>>,
     pub scale: TimeScale,
+    /// Whether the observer is shown what the mock itself sends, which costs decoding it again.
+    pub reports_sent: bool,
 }
 
 /// Where a mock's connections come from.
 pub enum Door {
     Listen(Listener),
     Dial(Address),
+    /// Someone else accepts them.
+    Relay(mpsc::Receiver<Connection>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stop {
     /// The protocol told it to.
     Exited,
-    /// A rule told it to.
+    /// A rule told it to, or it cannot go on.
     Crashed,
 }
 
@@ -54,6 +58,7 @@ pub enum Observation<'a> {
     Closing(ConnectionId, &'a str),
     Complaint(ConnectionId, Finding),
     NoConnection(&'a io::Error),
+    Answer(&'a Value),
 }
 
 pub type Observer = Box<dyn Fn(Observation<'_>) + Send + Sync>;
@@ -83,8 +88,13 @@ enum Order {
 }
 
 impl Mock {
-    /// Serves until the mock stops. Dropping the future ends every connection.
-    pub async fn run(self, mut door: Door, mut commands: mpsc::Receiver<Value>, observer: Observer) -> Stop {
+    /// Serves a door for each endpoint until the mock stops. Dropping the future ends every connection.
+    pub async fn run(
+        self,
+        mut doors: Vec<(Arc<Dialect>, Door)>,
+        mut commands: mpsc::Receiver<Value>,
+        observer: Observer,
+    ) -> Stop {
         let state = State {
             machine: self.machine,
             mailboxes: HashMap::new(),
@@ -115,10 +125,10 @@ impl Mock {
             tokio::select! {
                 biased;
                 () = shared.changed.notified() => {}
-                Some(command) = commands.recv() => shared.feed(Input::Command(command), Duration::ZERO),
+                Some(command) = commands.recv() => shared.command(command),
                 due = shared.sleep_until(deadline) => shared.feed(Input::Timer, due),
                 Some(_) = tasks.join_next() => {}
-                opened = door.open(wants_connection) => {
+                (dialect, opened) = open_any(&mut doors, wants_connection) => {
                     shared.state().wants_connection = false;
                     match opened {
                         Ok(_) if tasks.len() >= MAX_CONNECTIONS => {
@@ -127,10 +137,10 @@ impl Mock {
                         }
                         Ok(connection) => {
                             last_id += 1;
-                            let mut link = Link::new(connection, &self.dialect, self.side, last_id, self.scale);
-                            link.throttle();
+                            let mut link = Link::new(connection, &dialect, self.side, last_id, self.scale);
+                            link.serve_mock(self.reports_sent);
                             link.add_rules(&self.rules, &Captures::new());
-                            tasks.spawn(serve(shared.clone(), last_id, link, shared.open(last_id)));
+                            tasks.spawn(serve(shared.clone(), last_id, link, shared.open(last_id, &dialect.endpoint)));
                         }
                         Err(error) => {
                             (shared.observer)(Observation::NoConnection(&error));
@@ -141,7 +151,7 @@ impl Mock {
                 }
             }
         };
-        drop(door);
+        drop(doors);
         if stop == Stop::Exited {
             // Lets the last replies out; whatever is slower is dropped with the tasks.
             shared.state().mailboxes.clear();
@@ -149,6 +159,16 @@ impl Mock {
         }
         stop
     }
+}
+
+async fn open_any(
+    doors: &mut [(Arc<Dialect>, Door)],
+    wants_connection: bool,
+) -> (Arc<Dialect>, io::Result<Connection>) {
+    let opening = doors
+        .iter_mut()
+        .map(|(dialect, door)| Box::pin(async move { (dialect.clone(), door.open(wants_connection).await) }));
+    futures_util::future::select_all(opening).await.0
 }
 
 impl Door {
@@ -163,6 +183,10 @@ impl Door {
                 })
             }
             Self::Dial(_) => pending().await,
+            Self::Relay(connections) => match connections.recv().await {
+                Some(connection) => Ok(connection),
+                None => pending().await,
+            },
         }
     }
 }
@@ -184,12 +208,20 @@ impl Shared {
         deadline
     }
 
-    fn open(&self, id: ConnectionId) -> mpsc::UnboundedReceiver<Order> {
+    fn open(&self, id: ConnectionId, endpoint: &str) -> mpsc::UnboundedReceiver<Order> {
         let (mailbox, orders) = mpsc::unbounded_channel();
         self.state().mailboxes.insert(id, mailbox);
         (self.observer)(Observation::Opened(id));
-        self.feed(Input::Opened(id), Duration::ZERO);
+        self.feed(Input::Opened(id, endpoint), Duration::ZERO);
         orders
+    }
+
+    fn command(&self, command: Value) {
+        let is_unknown = |op: &Value| self.state().machine.operations().iter().all(|known| op != known);
+        match command.get("op").is_some_and(is_unknown) {
+            true => (self.observer)(Observation::Answer(&serde_json::json!({"unsupported": true}))),
+            false => self.feed(Input::Command(command), Duration::ZERO),
+        }
     }
 
     /// `not_before` covers for rounding in the time scale, which could leave a due timer a little short.
@@ -219,18 +251,15 @@ impl Shared {
                 }
             }
             Action::Complain { connection, requirement, detail } => {
-                let finding = Finding {
-                    requirement: requirement.into(),
-                    path: String::new(),
-                    detail: detail.into(),
-                    offset: None,
-                };
+                let finding = Finding::unplaced(requirement, "", detail);
                 (self.observer)(Observation::Complaint(connection, finding));
             }
+            Action::Answer(answer) => (self.observer)(Observation::Answer(&answer)),
             Action::Connect => {
                 state.wants_connection = true;
                 self.changed.notify_one();
             }
+            Action::Fail => state.stop = Some(Stop::Crashed),
             Action::Exit => state.stop = Some(Stop::Exited),
         }
     }
@@ -251,14 +280,11 @@ impl Shared {
             Event::Received { passed_on, .. } => {
                 passed_on.iter().for_each(|message| self.feed(Input::Message(id, message), Duration::ZERO));
             }
-            Event::Junk { passed_on: true, .. } => self.feed(Input::Junk(id), Duration::ZERO),
+            Event::Junk { bytes, passed_on: true } => self.feed(Input::Junk(id, bytes), Duration::ZERO),
+            Event::Stalled(_) => self.feed(Input::Stalled(id), Duration::ZERO),
             Event::Closed(ending) => {
                 if *ending != Ending::WeClosed && !link.unread().is_empty() {
-                    let detail = format!("the connection ended {} bytes into a message", link.unread().len());
-                    (self.observer)(Observation::Complaint(
-                        id,
-                        Finding::new("", "", link.unread().len(), detail),
-                    ));
+                    (self.observer)(Observation::Complaint(id, link.unfinished()));
                 }
                 self.close(id);
             }

@@ -7,11 +7,13 @@ mod net;
 mod outbox;
 mod rules;
 mod time_scale;
+mod tls;
 
 pub use driver::{Door, Mock, Observation, Observer, Stop};
 pub use link::{Ending, Event, Link};
 pub use machine::{Action, ConnectionId, Input, Machine};
-pub use net::{Address, Connection, Listener};
+pub use net::{Address, Connection, Listener, Remote};
 pub use outbox::{Finish, Split};
 pub use rules::{RULE_KEYS, Rule, RuleHost};
 pub use time_scale::TimeScale;
+pub use tls::Trust;

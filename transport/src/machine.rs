@@ -9,16 +9,19 @@ use serde_json::Value;
 pub type ConnectionId = u64;
 
 pub enum Input<'a> {
-    Opened(ConnectionId),
+    /// With the name of its endpoint.
+    Opened(ConnectionId, &'a str),
     Message(ConnectionId, &'a Message),
     /// Bytes that cannot be framed.
-    Junk(ConnectionId),
+    Junk(ConnectionId, &'a Message),
+    /// A message has stayed unfinished for too long.
+    Stalled(ConnectionId),
     /// The connection is gone, whoever ended it.
     Closed(ConnectionId),
     ConnectFailed,
     /// The time that `deadline` named has come.
     Timer,
-    /// The user wants this message sent.
+    /// The user wants this message sent, or with `op` one of the machine's operations done.
     Command(Value),
 }
 
@@ -33,13 +36,22 @@ pub enum Action {
         requirement: &'static str,
         detail: &'static str,
     },
+    /// The result of an operation.
+    Answer(Value),
     Connect,
     Exit,
+    /// Exit with an error.
+    Fail,
 }
 
 pub trait Machine: Send {
     /// `now` is protocol time since the mock started.
     fn handle(&mut self, input: Input<'_>, now: Duration, actions: &mut Vec<Action>);
+
+    /// What it can do as a client under test, by the adapter protocol.
+    fn operations(&self) -> &[&str] {
+        &[]
+    }
 
     /// When the machine next wants `Input::Timer`.
     fn deadline(&self) -> Option<Duration>;

@@ -5,22 +5,87 @@ use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
-use tokio::io::{AsyncWriteExt, DuplexStream};
+use netconform_protocols::Origin;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, DuplexStream};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use tokio_util::either::Either;
+
+use crate::Trust;
 
 /// How much an in-memory stream holds before its writer blocks, like a socket's buffers.
 const MEMORY_BUFFER: usize = 256 << 10;
 
 #[derive(Clone, Debug)]
 pub enum Address {
-    /// `HOST:PORT`.
-    Tcp(String),
-    Memory {
-        bound_to: IpAddr,
-        backlog: mpsc::UnboundedSender<DuplexStream>,
-    },
+    Tcp(Remote),
+    Memory { bound_to: IpAddr, backlog: mpsc::UnboundedSender<DuplexStream> },
+}
+
+/// A place on the network, as a user names it.
+#[derive(Clone, Debug, Default)]
+pub struct Remote {
+    /// An IPv6 address is in brackets.
+    pub host: String,
+    pub port: u16,
+    /// For HTTP: empty, or a path without a closing slash.
+    pub base_path: String,
+    pub tls: Option<Trust>,
+}
+
+impl Remote {
+    pub fn host_and_port(&self) -> String {
+        format!("{}:{}", self.host, self.port)
+    }
+
+    async fn connect(&self) -> io::Result<Connection> {
+        let secure = self.tls.is_some();
+        let authority =
+            if self.port == if secure { 443 } else { 80 } { self.host.clone() } else { self.host_and_port() };
+        let socket = undelayed(TcpStream::connect(self.host_and_port()).await?);
+        let stream = match &self.tls {
+            Some(trust) => {
+                Either::Right(Box::new(trust.secure(&self.host, socket).await?) as Box<dyn Layered>)
+            }
+            None => Either::Left(socket),
+        };
+        Ok(Connection {
+            stream,
+            received: Vec::new(),
+            origin: Origin { authority, base_path: self.base_path.clone(), secure },
+        })
+    }
+}
+
+impl From<SocketAddr> for Remote {
+    fn from(address: SocketAddr) -> Self {
+        let host = if address.is_ipv6() { format!("[{}]", address.ip()) } else { address.ip().to_string() };
+        Self { host, port: address.port(), ..Self::default() }
+    }
+}
+
+impl fmt::Display for Remote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}{}{}",
+            if self.tls.is_some() { "https://" } else { "" },
+            self.host_and_port(),
+            self.base_path
+        )
+    }
+}
+
+/// Any stream but a bare socket.
+pub(crate) trait Layered: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Layered for T {}
+
+fn undelayed(socket: TcpStream) -> TcpStream {
+    // Nagle's algorithm would move write boundaries. This fails only on a connection that is already dead,
+    // which the first read reports.
+    let _ = socket.set_nodelay(true);
+    socket
 }
 
 pub enum Listener {
@@ -30,16 +95,14 @@ pub enum Listener {
 
 /// An open stream, with any bytes already read from it.
 pub struct Connection {
-    pub(crate) stream: Either<TcpStream, DuplexStream>,
+    pub(crate) stream: Either<TcpStream, Box<dyn Layered>>,
     pub received: Vec<u8>,
+    pub origin: Origin,
 }
 
 impl Connection {
-    fn tcp(stream: TcpStream) -> Self {
-        // Nagle's algorithm would move write boundaries. This fails only on a connection that is already
-        // dead, which the first read reports.
-        let _ = stream.set_nodelay(true);
-        Self { stream: Either::Left(stream), received: Vec::new() }
+    fn accepted(socket: TcpStream) -> Self {
+        Self { stream: Either::Left(undelayed(socket)), received: Vec::new(), origin: Origin::default() }
     }
 
     /// Closes, and waits up to `patience` for the peer to do so too.
@@ -53,14 +116,14 @@ impl Connection {
     }
 
     fn memory(stream: DuplexStream) -> Self {
-        Self { stream: Either::Right(stream), received: Vec::new() }
+        Self { stream: Either::Right(Box::new(stream)), received: Vec::new(), origin: Origin::default() }
     }
 }
 
 impl Address {
     pub async fn connect(&self) -> io::Result<Connection> {
         match self {
-            Self::Tcp(address) => TcpStream::connect(address).await.map(Connection::tcp),
+            Self::Tcp(remote) => remote.connect().await,
             Self::Memory { backlog, .. } => {
                 let (ours, theirs) = tokio::io::duplex(MEMORY_BUFFER);
                 backlog.send(theirs).map_err(|_| ErrorKind::ConnectionRefused)?;
@@ -72,7 +135,7 @@ impl Address {
     /// Whether the listener here can be reached only from its own machine. An error means that there is no telling.
     pub async fn is_loopback_only(&self, patience: Duration) -> io::Result<bool> {
         let address = match self {
-            Self::Tcp(address) => address,
+            Self::Tcp(remote) => remote.host_and_port(),
             Self::Memory { bound_to, .. } => return Ok(bound_to.is_loopback()),
         };
         let resolved: Vec<_> = tokio::net::lookup_host(address).await?.collect();
@@ -98,7 +161,7 @@ impl Address {
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Tcp(address) => f.write_str(address),
+            Self::Tcp(remote) => remote.fmt(f),
             Self::Memory { .. } => f.write_str("the built-in mock"),
         }
     }
@@ -123,14 +186,14 @@ impl Listener {
 
     pub fn address(&self) -> io::Result<Address> {
         match self {
-            Self::Tcp(_) => Ok(Address::Tcp(self.socket_address()?.to_string())),
+            Self::Tcp(_) => Ok(Address::Tcp(self.socket_address()?.into())),
             Self::Memory(address, _) => Ok(address.clone()),
         }
     }
 
     pub async fn accept(&mut self) -> io::Result<Connection> {
         match self {
-            Self::Tcp(listener) => listener.accept().await.map(|(stream, _)| Connection::tcp(stream)),
+            Self::Tcp(listener) => listener.accept().await.map(|(stream, _)| Connection::accepted(stream)),
             Self::Memory(_, accepted) => {
                 accepted.recv().await.map(Connection::memory).ok_or(ErrorKind::BrokenPipe.into())
             }

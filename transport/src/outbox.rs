@@ -163,7 +163,8 @@ impl Outbox {
                     self.backlog -= written;
                     continue;
                 }
-                Item::Bytes(_) => {}
+                // TLS may still hold some of them.
+                Item::Bytes(_) => ready!(Pin::new(&mut *stream).poll_flush(cx))?,
                 Item::Pieces { bytes, size, .. } if bytes.len() <= *size => {
                     *item = Item::Bytes(bytes.split());
                     continue;

@@ -8,7 +8,8 @@ use netconform_syntax::{Fields, Node, Result};
 
 use crate::{Finish, Split};
 
-pub const RULE_KEYS: [&str; 17] = [
+pub const RULE_KEYS: [&str; 18] = [
+    "via",
     "received",
     "sending",
     "event",
@@ -39,6 +40,7 @@ pub enum RuleHost {
 
 #[derive(Debug)]
 pub struct Rule {
+    pub(crate) endpoint: String,
     pub(crate) trigger: Trigger,
     /// Which connections, counted from 1.
     pub(crate) connection: Option<Pattern>,
@@ -137,6 +139,9 @@ impl Rule {
         host: RuleHost,
     ) -> Result<Self> {
         let fields = node.fields(&RULE_KEYS)?;
+        let via =
+            fields.optional("via", |via| dialect.at(via.text()?).map_err(|error| error.at(&via.span)))?;
+        let dialect = via.as_ref().unwrap_or(dialect);
         let trigger = match fields.at_most_one(&["received", "sending", "event"])? {
             Some(("received", pattern)) => Trigger::Received(dialect.pattern(pattern, &mut names)?),
             Some(("sending", pattern)) => Trigger::Sending(dialect.pattern(pattern, &mut names)?),
@@ -170,6 +175,7 @@ impl Rule {
             duplicate: fields.flag("duplicate")?,
             delay: fields.duration("delay")?,
             split: Split::read(fields)?,
+            endpoint: dialect.endpoint.clone(),
             trigger,
             reply,
             every,

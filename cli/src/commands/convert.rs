@@ -46,10 +46,7 @@ pub struct Encode {
 impl Direction {
     fn output(&self) -> Result<Output> {
         let dialect = self.dialect.dialect(&self.protocol)?;
-        let endpoints = dialect.protocol.endpoints();
-        if let Some(name) = self.transport.as_ref().filter(|name| !endpoints.contains(name)) {
-            return Err(Error::unknown(&format!("{} transport", self.protocol), name, endpoints));
-        }
+        let dialect = dialect.at(self.transport.as_ref().unwrap_or(&dialect.endpoint))?;
         Ok(Output {
             dialect,
             stdout: BufWriter::with_capacity(1 << 16, io::stdout().lock()),
@@ -81,11 +78,16 @@ impl Decode {
             }
             Ok(())
         })?;
+        if let Some(message) = wire.last_message().filter(|_| framed) {
+            output.line(|stdout| Ok(serde_json::to_writer(stdout, &message.value)?))?;
+            output.judge(&message).and_then(|()| output.flush())?;
+        }
         if framed && !wire.unread().is_empty() {
             anstream::eprintln!(
-                "message at byte {}: the input ends after {} bytes of it",
+                "message at byte {}: the input ends after {} bytes of it: {}",
                 output.offset,
-                wire.unread().len()
+                wire.unread().len(),
+                printable(&finding_line(&wire.unfinished(), &output.dialect))
             );
             output.status = super::FAILED;
         }

@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use clap::Args;
 use netconform::BuiltInMocks;
-use netconform::harness::Mocks;
+use netconform::harness::{Mocks, Places};
 use netconform::protocols::{Dialect, Side, Start, Wire};
 use netconform::syntax::{self, Error, Result};
-use netconform::transport::{self, Address, Door, Listener, Rule, Stop, TimeScale};
+use netconform::transport::{self, Address, Door, Listener, Remote, Rule, Stop, TimeScale};
 use netconform_reports::{MockLog, finding_line};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use crate::arguments::{DialectOptions, address, side};
+use crate::arguments::{DialectOptions, local_places, places, side};
 
 const QUEUED_COMMANDS: usize = 64;
 
@@ -24,7 +24,7 @@ pub struct Mock {
     /// The side to play. A client also sends each line of its standard input, read as for --send
     #[arg(long, value_name = "server|client", default_value = "server", value_parser = side)]
     role: Side,
-    /// Where a server listens [default: a free port on 127.0.0.1]
+    /// Where a server listens [default: a free port on 127.0.0.1 for each endpoint]
     #[arg(long, value_name = "ADDR", conflicts_with = "target")]
     listen: Vec<String>,
     /// Where a client connects
@@ -32,6 +32,9 @@ pub struct Mock {
     target: Vec<String>,
     #[command(flatten)]
     dialect: DialectOptions,
+    /// For an https target: trust the certificates in this PEM file instead of the system's
+    #[arg(long, value_name = "FILE")]
+    ca_cert: Option<PathBuf>,
     /// Stubs and faults to lay over the mock
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
@@ -49,58 +52,74 @@ pub struct Mock {
 impl Mock {
     pub fn execute(self) -> Result<u8> {
         let dialect = self.dialect.dialect(&self.protocol)?;
+        let listen = local_places(&self.listen, &dialect.protocol)?;
+        let target = places(&self.target, &dialect.protocol, self.ca_cert.as_deref())?;
+        if target.len() != usize::from(self.role == Side::Client) {
+            return Err(Error::new(
+                "`--role client` and one `--target ADDR` go together; a server takes `--listen ADDR`",
+            ));
+        }
+        let target = target.into_iter().next();
         let rules = self
             .rules
             .as_ref()
             .map(|path| Rule::compile_file(&syntax::read(path)?, &dialect, self.role))
             .transpose()?;
+        let dialect = dialect.at(target.as_ref().map_or(&dialect.endpoint, |(endpoint, _)| endpoint))?;
         let mock = transport::Mock {
+            reports_sent: !self.quiet,
             rules: rules.unwrap_or_default(),
             scale: self.time_scale.unwrap_or(TimeScale::REAL),
             ..BuiltInMocks.mock(&dialect, self.role)
         };
-        let (listen, target) =
-            (address(&self.listen, &dialect.protocol)?, address(&self.target, &dialect.protocol)?);
-        if (self.role == Side::Client) != target.is_some() {
-            return Err(Error::new(
-                "`--role client` and `--target ADDR` go together; a server takes `--listen ADDR`",
-            ));
-        }
         let first_commands =
             self.send.iter().map(|text| command(&dialect, text)).collect::<Result<Vec<_>>>()?;
         let (_log, observer) = MockLog::start(&dialect, self.quiet);
         super::block_on(async {
             let interrupt = super::interrupt()?;
             let (sender, commands) = mpsc::channel(QUEUED_COMMANDS);
-            let door = match target {
-                Some(target) => {
+            let doors = match target {
+                Some((_, remote)) => {
+                    let doors = vec![(dialect.clone(), Door::Dial(Address::Tcp(remote)))];
                     std::thread::spawn(move || relay_commands(&dialect, first_commands, &sender));
-                    Door::Dial(Address::Tcp(target))
+                    doors
                 }
-                None => match open(listen, &dialect).await {
-                    Ok(listener) => Door::Listen(listener),
+                None => match open(&listen, &dialect).await {
+                    Ok(doors) => doors,
                     Err(error) => return Ok(super::complain(&error).max(super::UNREACHABLE)),
                 },
             };
             Ok(tokio::select! {
                 () = interrupt => 0,
-                stop = mock.run(door, commands, observer) => if stop == Stop::Crashed { super::FAILED } else { 0 },
+                stop = mock.run(doors, commands, observer) => if stop == Stop::Crashed { super::FAILED } else { 0 },
             })
         })
     }
 }
 
-async fn open(address: Option<String>, dialect: &Dialect) -> Result<Listener> {
-    let address = address.unwrap_or_else(|| SocketAddr::new(BuiltInMocks.host(), 0).to_string());
-    let failed = |error| Error::new(format!("cannot listen on {address}: {error}"));
-    let listener = Listener::bind(&address).await.map_err(failed)?;
-    let bound = listener.socket_address().map_err(failed)?;
-    super::print(&format!("{}\n", json!({"listening": {&dialect.protocol.endpoints()[0]: bound}})))?;
-    Ok(listener)
+/// An endpoint that is given no address takes a free port on the host of the first.
+async fn open(given: &Places, dialect: &Arc<Dialect>) -> Result<Vec<(Arc<Dialect>, Door)>> {
+    let any_port = given.first().map_or(SocketAddr::new(BuiltInMocks.host(), 0).into(), |(_, first)| {
+        Remote { port: 0, ..first.clone() }
+    });
+    let (mut doors, mut listening) = (Vec::new(), serde_json::Map::new());
+    for endpoint in dialect.protocol.endpoints() {
+        let remote = given.iter().find(|(name, _)| name == endpoint).map_or(&any_port, |(_, remote)| remote);
+        let failed = |error| Error::new(format!("cannot listen on {remote}: {error}"));
+        let listener = Listener::bind(&remote.host_and_port()).await.map_err(failed)?;
+        listening.insert(endpoint.clone(), listener.socket_address().map_err(failed)?.to_string().into());
+        doors.push((dialect.at(endpoint)?, Door::Listen(listener)));
+    }
+    super::print(&format!("{}\n", json!({"listening": listening})))?;
+    Ok(doors)
 }
 
-/// A message that can be encoded. It is sent even if it is not valid, with a warning.
+/// An operation, or a message that can be encoded. It is sent even if it is not valid, with a warning.
 fn command(dialect: &Arc<Dialect>, text: &str) -> Result<Value> {
+    if let Some(operation) = serde_json::from_str::<Value>(text).ok().filter(|line| line.get("op").is_some())
+    {
+        return Ok(operation);
+    }
     let value = dialect.read_message(text)?;
     let message = Wire::new(dialect, Side::Server, Start::Anywhere)
         .preview(&value)
@@ -118,10 +137,12 @@ fn relay_commands(dialect: &Arc<Dialect>, first: Vec<Value>, mock: &mpsc::Sender
         std::io::stdin().lines().map_while(std::result::Result::ok).filter(|line| !line.trim().is_empty())
     {
         let answer = match command(dialect, &line) {
-            Ok(message) => mock.blocking_send(message).ok().map(|()| json!({"ok": true}))?,
-            Err(_) if serde_json::from_str::<Value>(&line).is_ok_and(|line| line.get("op").is_some()) => {
-                json!({"unsupported": true})
+            // The mock answers an operation itself, once it is done.
+            Ok(operation) if operation.get("op").is_some() => {
+                mock.blocking_send(operation).ok()?;
+                continue;
             }
+            Ok(message) => mock.blocking_send(message).ok().map(|()| json!({"ok": true}))?,
             Err(error) => json!({"ok": false, "error": dialect.redactor().text(&error.to_string())}),
         };
         super::print(&format!("{answer}\n")).ok()?;

@@ -17,7 +17,8 @@ const UNREACHABLE: u8 = 3;
 
 /// For errors that arise before there is a dialect to take the secrets from.
 pub fn redactor() -> Redactor {
-    let mut redactor = Redactor::new(&["password".to_owned()], None);
+    let mut redactor =
+        Redactor::new(&["password", "key", "token", "cookie", "authorization"].map(str::to_owned), None);
     crate::arguments::given_passwords().for_each(|password| redactor.add_secret(password.as_bytes()));
     redactor
 }

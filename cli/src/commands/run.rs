@@ -1,17 +1,19 @@
 //! `netconform run`.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 use netconform::BuiltInMocks;
 use netconform::harness::{self, Options, Plan, Selection, Subject};
+use netconform::protocols::Overrides;
 use netconform::syntax::{Error, Result, parse_duration};
 use netconform::transport::TimeScale;
 use netconform_reports::{ReportFile, Terminal};
 
-use crate::arguments::{DialectOptions, address};
+use crate::arguments::{DialectOptions, local_places, places};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("subject").required(true).multiple(true))]
@@ -33,6 +35,9 @@ pub struct Run {
     mock: bool,
     #[command(flatten)]
     dialect: DialectOptions,
+    /// For an https target: trust the certificates in this PEM file instead of the system's
+    #[arg(long, value_name = "FILE")]
+    ca_cert: Option<PathBuf>,
     /// Run only the cases whose id, or a requirement that they cite, matches
     #[arg(long, value_name = "GLOB")]
     filter: Vec<String>,
@@ -64,11 +69,12 @@ impl Run {
         let plan = Plan::load(&Selection {
             sources: self.sources.clone(),
             profile: self.dialect.profile.clone(),
-            overrides: self.dialect.overrides()?,
+            overrides: Overrides { for_mock: self.mock, ..self.dialect.overrides()? },
             filters: self.filter.clone(),
         })?;
         let options = Options {
             subject: self.subject(&plan)?,
+            mocks: Arc::new(BuiltInMocks),
             jobs: self.jobs.map(usize::from),
             disruptive: self.disruptive,
             strict: self.strict,
@@ -93,31 +99,37 @@ impl Run {
 
     fn subject(&self, plan: &Plan) -> Result<Subject> {
         let protocol = &plan.suites[0].dialect.protocol;
-        Ok(match (&self.spawn, address(&self.target, protocol)?, address(&self.listen, protocol)?) {
-            (Some(command), target, listen) => {
+        let (target, listen) =
+            (places(&self.target, protocol, self.ca_cert.as_deref())?, local_places(&self.listen, protocol)?);
+        Ok(match &self.spawn {
+            Some(command) => {
                 let words =
                     shell_words::split(command).map_err(|error| Error::new(format!("--spawn: {error}")))?;
                 if words.is_empty() {
                     return Err(Error::new("--spawn needs a command"));
                 }
-                Subject::Spawn { command: words, address: target.or(listen) }
+                Subject::Spawn { command: words, fixed: [target, listen].concat() }
             }
-            (None, Some(target), _) => Subject::Target(target),
-            (None, None, Some(listen)) => Subject::Listen(listen),
-            (None, None, None) => Subject::Mock(Arc::new(BuiltInMocks)),
+            None if !target.is_empty() => Subject::Target(target),
+            None if !listen.is_empty() => Subject::Listen(listen),
+            None => Subject::Mock(Arc::new(BuiltInMocks)),
         })
     }
 
     fn rerun_arguments(&self) -> Vec<String> {
         let flags = [("--mock", self.mock), ("--disruptive", self.disruptive), ("--strict", self.strict)];
         let valued = [
-            ("--target", self.target.first().cloned()),
-            ("--listen", self.listen.first().cloned()),
+            ("--config", self.dialect.config.as_ref().map(|path| path.display().to_string())),
+            ("--ca-cert", self.ca_cert.as_ref().map(|path| path.display().to_string())),
             ("--spawn", self.spawn.clone()),
             ("--wait", self.wait.map(|wait| humantime::format_duration(wait).to_string())),
             ("--time-scale", self.time_scale.map(|scale| scale.to_string())),
         ];
-        let settings = self.dialect.settings.iter().map(|setting| ("--set", Some(setting.clone())));
+        let repeated =
+            [("--target", &self.target), ("--listen", &self.listen), ("--set", &self.dialect.settings)];
+        let settings = repeated
+            .into_iter()
+            .flat_map(|(name, values)| values.iter().map(move |value| (name, Some(value.clone()))));
         let valued =
             valued.into_iter().chain(settings).filter_map(|(name, value)| Some([name.to_owned(), value?]));
         flags

@@ -39,7 +39,7 @@ impl Mocks for Variant {
 
 pub fn simulate(plan: &Plan, mocks: Arc<dyn Mocks>) -> Vec<CaseResult> {
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
-    let options = Options::new(Subject::Mock(mocks));
+    let options = Options::new(Subject::Mock(mocks), Arc::new(BuiltInMocks));
     runtime.block_on(harness::run(plan, &options, &mut |_| {}, std::future::pending())).unwrap().cases
 }
 

@@ -6,24 +6,30 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use netconform_protocols::{Finding, Message};
+use netconform_protocols::{Exchange, Finding, Message, Side};
 use netconform_transport::{Connection, Ending, Event, Link};
+use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
+use super::http::Session;
 use super::{Conversation, Problem, Progress, spoken};
 use crate::Cause;
 use crate::evidence::{Breach, Entry, Happened};
+use crate::scenario::Place;
 
 const MAX_MESSAGES_IN_STEP: usize = 100_000;
 const MAX_UNREAD_BYTES: usize = 4 << 20;
 /// What an unread message counts beside its bytes.
 const MESSAGE_OVERHEAD: usize = 256;
-/// For each requirement, so that one fault in every message is not reported without end.
-const MAX_FINDINGS: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Actor {
     pub link: Option<Link>,
+    /// In place of a link, for an adapter or a mock's journal.
+    pub feed: Option<mpsc::Receiver<Event>>,
+    pub session: Session,
+    /// The last message that a step took.
+    pub last: Option<Arc<Message>>,
     /// Comes after all that is in the inbox.
     pub ending: Option<Ending>,
     pub closed_by_case: bool,
@@ -38,6 +44,32 @@ impl Actor {
         self.link.as_mut().expect("every step opens its actor's connection first")
     }
 
+    pub fn unread(&self) -> &[u8] {
+        self.link.as_ref().map_or(&[], Link::unread)
+    }
+
+    /// Forgets the connection, and all that came on it.
+    pub fn disconnect(&mut self) {
+        self.session.unanswered.clear();
+        *self = Self {
+            session: std::mem::take(&mut self.session),
+            last: self.last.take(),
+            feed: self.feed.take(),
+            ..Self::default()
+        };
+    }
+
+    fn poll_event(&mut self, cx: &mut Context<'_>, is_reading: bool) -> Option<Event> {
+        let polled = match (&mut self.link, &mut self.feed) {
+            (Some(link), _) => link.poll_event(cx, link.is_framed() || is_reading).map(Some),
+            (None, Some(feed)) if self.ending.is_none() => {
+                feed.poll_recv(cx).map(|event| event.or(Some(Event::Closed(Ending::PeerClosed))))
+            }
+            _ => Poll::Pending,
+        };
+        if let Poll::Ready(event) = polled { event } else { None }
+    }
+
     pub fn take_message(&mut self) -> Option<Arc<Message>> {
         self.inbox.pop_front().inspect(|message| self.unread_bytes -= message.bytes.len() + MESSAGE_OVERHEAD)
     }
@@ -45,17 +77,18 @@ impl Actor {
 
 impl Conversation<'_> {
     pub(super) fn attach(&mut self, actor: usize, connection: Connection) {
-        self.connections += 1;
-        let mut link = Link::new(
-            connection,
-            &self.stage.dialect,
-            self.stage.role.peer(),
-            self.connections,
-            self.stage.scale,
-        );
+        let Some(dialect) = self.case.actors[actor].dialect() else { return };
+        let ordinal = self.ensemble.connections.get() + 1;
+        self.ensemble.connections.set(ordinal);
+        self.actors[actor].disconnect();
+        self.actors[actor].session.origin = connection.origin.clone();
+        let mut link = Link::new(connection, dialect, self.stage.role.peer(), ordinal, self.stage.scale);
         link.add_rules(&self.case.rules, &self.captures);
-        self.actors[actor] = Actor { link: Some(link), ..Actor::default() };
-        self.note(actor, "connected".to_owned());
+        self.actors[actor].link = Some(link);
+        // HTTP's connections come and go by themselves, and would crowd out the messages.
+        if !dialect.is_http() {
+            self.note(actor, "connected".to_owned());
+        }
     }
 
     /// Moves all connections until `done`, and says whether that was before the deadline. Where a protocol has
@@ -101,8 +134,7 @@ impl Conversation<'_> {
                 return Poll::Pending;
             }
             for actor in 0..self.actors.len() {
-                let Some(link) = &mut self.actors[actor].link else { continue };
-                if let Poll::Ready(event) = link.poll_event(cx, link.is_framed() || reading == Some(actor)) {
+                if let Some(event) = self.actors[actor].poll_event(cx, reading == Some(actor)) {
                     self.file(actor, event)?;
                     progressed = true;
                 }
@@ -129,10 +161,15 @@ impl Conversation<'_> {
         match event {
             Event::Sent(message) => {
                 self.replayable = None;
+                self.pair(actor, self.stage.role.peer(), &message)?;
                 self.log(actor, Happened::Message(self.stage.role.peer(), message));
             }
             Event::Received { message, passed_on } => {
-                self.hear(actor, message);
+                self.hear(actor, message.clone());
+                match self.case.actors[actor].place {
+                    Place::Adapter => Self::vet_result(&message)?,
+                    Place::Wire(_) | Place::Mock => self.pair(actor, self.stage.role, &message)?,
+                }
                 self.messages_in_step += 1;
                 let Actor { inbox, unread_bytes, .. } = &mut self.actors[actor];
                 if self.messages_in_step > MAX_MESSAGES_IN_STEP || *unread_bytes > MAX_UNREAD_BYTES {
@@ -158,7 +195,7 @@ impl Conversation<'_> {
             }
             Event::Closed(ending) => {
                 self.actors[actor].ending = Some(ending);
-                self.trial.saw_close |= ending != Ending::WeClosed;
+                self.trial.saw_close |= ending != Ending::WeClosed && !self.case.actors[actor].is_http();
                 self.note(actor, ending.to_string());
                 if ending == Ending::Overflow {
                     return Err(Breach::new(
@@ -169,9 +206,27 @@ impl Conversation<'_> {
                 }
             }
             Event::Fault(error) => return Err(Problem::from(error)),
-            Event::Halt(_) => {}
+            Event::Halt(_) | Event::Stalled(_) => {}
         }
         Ok(())
+    }
+
+    /// Matches an HTTP response to its request.
+    fn pair(&mut self, actor: usize, from: Side, message: &Arc<Message>) -> Progress {
+        let seat = &self.case.actors[actor];
+        if !seat.dialect().or(self.case.mock.as_ref()).is_some_and(|dialect| dialect.is_http()) {
+            return Ok(());
+        }
+        let session = &mut self.actors[actor].session;
+        if from == Side::Client {
+            session.unanswered.push_back(message.clone());
+            return Ok(());
+        }
+        let Some(request) = session.answer(message).filter(|_| self.case.keeps_history) else {
+            return Ok(());
+        };
+        let at = self.stage.scale.to_protocol(self.started.elapsed());
+        self.remember(Exchange { actor: seat.name.clone(), at, request, response: message.clone() })
     }
 
     fn hear(&mut self, actor: usize, message: Arc<Message>) {
@@ -183,16 +238,12 @@ impl Conversation<'_> {
             let summary = message
                 .kind()
                 .map_or("a message is not valid".to_owned(), |kind| format!("`{kind}` is not valid"));
-            let breach = self.breach_of(finding, &summary);
-            let mut alike = self.trial.breaches.iter().filter(|known| known.checks == breach.checks);
-            if alike.clone().count() < MAX_FINDINGS && alike.all(|known| known.field != breach.field) {
-                self.record(breach);
-            }
+            self.record(self.breach_of(finding, &summary));
         }
     }
 
     /// A finding keeps its own requirement, and so its own level, in any case.
-    fn breach_of(&self, finding: &Finding, summary: &str) -> Breach {
+    pub(super) fn breach_of(&self, finding: &Finding, summary: &str) -> Breach {
         let offset = finding.offset.map(|offset| format!(" (byte {offset})")).unwrap_or_default();
         Breach {
             checks: Some(self.stage.dialect.requirement(&finding.requirement).into_iter().cloned().collect()),
@@ -212,14 +263,13 @@ impl Conversation<'_> {
 
     /// The breach for a message that began and did not end. That is never a matter of a SHOULD or a MAY.
     pub(super) fn unfinished(&mut self, actor: usize, expected: &str) -> Breach {
-        let length = self.take_rest(actor).map_or(0, |rest| rest.bytes.len());
+        let finding = self.actors[actor].link().unfinished();
+        self.take_rest(actor);
         let how = if self.actors[actor].ending.is_some() { "closed the connection" } else { "stalled" };
-        let breach = Breach::step(
-            format!("the subject {how} inside a message"),
-            expected,
-            format!("only {length} bytes of one; a length field, its own or the one before, may be wrong"),
-        );
-        Breach { checks: self.stage.dialect.framing().map(|framing| [framing.clone()].into()), ..breach }
+        Breach {
+            expected: Some(expected.to_owned()),
+            ..self.breach_of(&finding, &format!("the subject {how} inside a message"))
+        }
     }
 
     pub(super) fn refuse_leftovers(&mut self, actor: usize) -> Progress {
@@ -243,10 +293,10 @@ impl Conversation<'_> {
         self.log(actor, Happened::Note(note));
     }
 
-    fn log(&mut self, actor: usize, what: Happened) {
+    pub(super) fn log(&mut self, actor: usize, what: Happened) {
         self.trial.transcript.push(Entry {
             at: self.started.elapsed(),
-            actor: self.case.actors[actor].clone(),
+            actor: self.case.actors[actor].name.clone(),
             what,
         });
     }

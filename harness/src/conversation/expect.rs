@@ -9,8 +9,9 @@ use tokio::time::Instant;
 
 use super::actors::Actor;
 use super::{Conversation, Progress, spoken};
+use crate::Cause;
 use crate::evidence::Breach;
-use crate::scenario::{Awaited, Expectation};
+use crate::scenario::{Awaited, Expectation, Place};
 
 enum Heard {
     Message(Arc<Message>),
@@ -28,18 +29,21 @@ impl Conversation<'_> {
     /// Waits for the first of `options` to come true, and says which did.
     pub(super) async fn expect(&mut self, actor: usize, options: &[&Expectation]) -> Progress<usize> {
         let started = Instant::now();
-        let ends: Vec<_> = options.iter().map(|option| started + self.real_time(option.window)).collect();
+        let ends: Vec<_> = options.iter().map(|option| started + self.patience(option)).collect();
         let silence = options.iter().position(|option| matches!(option.awaited, Awaited::Silence { .. }));
         let end =
             silence.map_or_else(|| ends.iter().copied().max().unwrap_or(started), |silence| ends[silence]);
-        let max_gap = match silence.map(|silence| &options[silence].awaited) {
-            Some(Awaited::Silence { max_gap }) => max_gap.map(|gap| self.stage.scale.to_real(gap)),
-            _ => None,
+        let (max_gap, without) = match silence.map(|silence| &options[silence].awaited) {
+            Some(Awaited::Silence { max_gap, without }) => {
+                (max_gap.map(|gap| self.stage.scale.to_real(gap)), without.as_ref())
+            }
+            _ => (None, None),
         };
         // What is heard by the step's own deadline counts, however late we get round to it.
         let in_time = |index: usize| ends[index] >= end || Instant::now() <= ends[index];
+        let is_journal = matches!(self.case.actors[actor].place, Place::Mock);
         let strict = options.iter().any(|option| option.strict)
-            || !self.stage.dialect.has_unsolicited(self.stage.role);
+            || !(is_journal || self.stage.dialect.has_unsolicited(self.stage.role));
         let mut passed_over = None;
         loop {
             let gap_end = max_gap
@@ -57,15 +61,27 @@ impl Conversation<'_> {
             };
             let chosen = (0..options.len()).find(&mut fits);
             // An unsolicited message may be under way as a silence ends.
-            let unfinished = !self.actors[actor].link().unread().is_empty()
-                && (strict || !matches!(heard, Heard::Nothing));
+            let unfinished =
+                !self.actors[actor].unread().is_empty() && (strict || !matches!(heard, Heard::Nothing));
             match (chosen, heard) {
-                (Some(index), Heard::Message(_)) => return Ok(index),
+                (Some(index), Heard::Message(message)) => {
+                    return self.check_schema(actor, options[index], &message).map(|()| index);
+                }
                 (Some(index), _) if !unfinished => return Ok(index),
-                (None, Heard::Message(message)) if self.may_pass_over(&message, strict) => {
+                (None, Heard::Message(message))
+                    if without.is_some_and(|unwanted| unwanted.accepts(&message.value, &self.captures)) =>
+                {
+                    let expected = without
+                        .map(|unwanted| format!("no {}", unwanted.describe(&self.captures)))
+                        .unwrap_or_default();
+                    return Err(
+                        Breach::step("a message arrived that must not", expected, message.brief()).into()
+                    );
+                }
+                (None, Heard::Message(message)) if self.may_pass_over(actor, &message, strict) => {
                     passed_over = self.nearest_miss(options, &message).or(passed_over);
                 }
-                (_, Heard::Nothing) if gap_end.is_some() && self.actors[actor].link().unread().is_empty() => {
+                (_, Heard::Nothing) if gap_end.is_some() && self.actors[actor].unread().is_empty() => {
                     let gap = spoken(max_gap.unwrap_or_default());
                     return Err(Breach::step(
                         "the subject fell silent",
@@ -112,7 +128,7 @@ impl Conversation<'_> {
             match self.listen(actor, &open, end).await? {
                 Heard::Message(message)
                     if seats.seat(&message, &self.captures, &mut vec![false; expectations.len()]) => {}
-                Heard::Message(message) if self.may_pass_over(&message, open[0].strict) => {
+                Heard::Message(message) if self.may_pass_over(actor, &message, open[0].strict) => {
                     passed_over = self.nearest_miss(&open, &message).or(passed_over);
                 }
                 heard => return Err(self.disappointment(actor, &open, heard, passed_over, patience).into()),
@@ -121,7 +137,7 @@ impl Conversation<'_> {
     }
 
     async fn listen(&mut self, actor: usize, options: &[&Expectation], deadline: Instant) -> Progress<Heard> {
-        let framed = self.actors[actor].link().is_framed();
+        let framed = self.actors[actor].link.as_ref().is_none_or(|link| link.is_framed());
         if !framed {
             let awaited = options
                 .iter()
@@ -137,14 +153,78 @@ impl Conversation<'_> {
         // With no framing, what has come by the deadline is the message.
         let message =
             self.actors[actor].take_message().or_else(|| (!framed).then(|| self.take_rest(actor)).flatten());
+        self.actors[actor].last = message.clone().or(self.actors[actor].last.take());
         Ok(message
             .map(Heard::Message)
             .or(self.actors[actor].ending.map(Heard::Closed))
             .unwrap_or(Heard::Nothing))
     }
 
-    fn may_pass_over(&self, message: &Message, strict: bool) -> bool {
-        !strict && self.stage.dialect.is_unsolicited(self.stage.role, message)
+    /// The mock answers whatever a client sends, so a step waits only for what it is about.
+    fn may_pass_over(&self, actor: usize, message: &Message, strict: bool) -> bool {
+        !strict
+            && (matches!(self.case.actors[actor].place, Place::Mock)
+                || self.stage.dialect.is_unsolicited(self.stage.role, message))
+    }
+
+    fn patience(&self, expectation: &Expectation) -> Duration {
+        let starting = if matches!(expectation.awaited, Awaited::Message(_)) {
+            self.starting_time()
+        } else {
+            Duration::ZERO
+        };
+        self.real_time(expectation.window) + starting
+    }
+
+    fn check_schema(&self, actor: usize, expectation: &Expectation, message: &Message) -> Progress {
+        let Some(schema) = &expectation.schema else { return Ok(()) };
+        let (root, subject) = match self.case.actors[actor].is_http() {
+            true => (
+                "json.",
+                message.value.get("json").ok_or_else(|| {
+                    Breach::step("the body is not JSON", "JSON that fits the schema", message.brief())
+                })?,
+            ),
+            false => ("", &message.value),
+        };
+        schema.first_fault(subject, true).map_or(Ok(()), |fault| {
+            let field = Some(format!("{root}{}", fault.path).trim_end_matches('.').to_owned())
+                .filter(|field| !field.is_empty());
+            Err(Breach {
+                field,
+                actual: Some(fault.detail),
+                ..Breach::new(Cause::Step, "the message does not fit the step's schema")
+            }
+            .into())
+        })
+    }
+
+    pub(super) async fn next_response(&mut self, actor: usize) -> Progress<Arc<Message>> {
+        let patience = self.timeout();
+        match self.listen(actor, &[], Instant::now() + patience).await? {
+            Heard::Message(message) => Ok(message),
+            _ if !self.actors[actor].unread().is_empty() => Err(self.unfinished(actor, "a response").into()),
+            Heard::Closed(ending) => {
+                Err(Breach::step("the connection ended", "a response", ending.to_string()).into())
+            }
+            Heard::Nothing => Err(Breach::step(
+                format!("no response arrived within {}", spoken(patience)),
+                "a response",
+                "nothing",
+            )
+            .into()),
+        }
+    }
+
+    /// A mismatch is recorded and the case goes on, since no later step depends on it.
+    pub(super) fn check_last(&mut self, actor: usize, pattern: &Pattern) -> Progress {
+        let last = self.actors[actor].last.clone().ok_or_else(|| {
+            Breach::new(Cause::Scenario, "`check` needs a message that an earlier step took")
+        })?;
+        if let Some(mismatch) = pattern.mismatch(&last.value, &self.captures) {
+            self.record(Breach::of_mismatch("the message is not as it should be", mismatch));
+        }
+        Ok(())
     }
 
     /// How `message` misses the first pattern that asks for its type.
@@ -173,11 +253,6 @@ impl Conversation<'_> {
             }
         };
         let expected = options.iter().map(describe).collect::<Vec<_>>().join(", or ");
-        let of_mismatch = |summary: &str, mismatch: Mismatch| Breach {
-            field: Some(mismatch.path).filter(|path| !path.is_empty()),
-            span: Some(mismatch.span),
-            ..Breach::step(summary, mismatch.expected, mismatch.actual)
-        };
         let waited = spoken(waited);
         match heard {
             Heard::Message(message) => {
@@ -186,14 +261,14 @@ impl Conversation<'_> {
                     .nearest_miss(options, &message)
                     .or_else(|| only?.mismatch(&message.value, &self.captures))
                 {
-                    Some(mismatch) => of_mismatch("the message is not the one expected", mismatch),
+                    Some(mismatch) => Breach::of_mismatch("the message is not the one expected", mismatch),
                     None => Breach::step("an unexpected message arrived", expected, message.brief()),
                 }
             }
-            _ if !self.actors[actor].link().unread().is_empty() => self.unfinished(actor, &expected),
+            _ if !self.actors[actor].unread().is_empty() => self.unfinished(actor, &expected),
             Heard::Closed(ending) => Breach::step("the connection ended", expected, ending.to_string()),
             Heard::Nothing => match passed_over {
-                Some(mismatch) => of_mismatch(
+                Some(mismatch) => Breach::of_mismatch(
                     &format!("no matching message arrived within {waited}; the nearest differs"),
                     mismatch,
                 ),

@@ -1,26 +1,33 @@
 //! Runs the steps of one case against a subject that is up.
 
 mod actors;
+mod ensemble;
 mod expect;
+mod http;
+mod peers;
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Captures, Dialect, Level, Side};
+use netconform_protocols::{Captures, Dialect, Level, Outgoing, Side};
 use netconform_syntax::Span;
-use netconform_transport::{Connection, Finish, TimeScale};
+use netconform_transport::{Finish, Split, TimeScale};
 use tokio::time::{Instant, sleep};
 
 use crate::Cause;
 use crate::evidence::{Breach, Transcript};
-use crate::scenario::{Action, Case, Checks, Step, Window};
-use crate::subject::Instance;
+use crate::scenario::{Action, Case, Checks, Place, Step, UNIQUE, Window};
+use crate::subject::{Instance, Mocks};
 use actors::Actor;
+use ensemble::Ensemble;
 
 /// How long a subject that does not close after our FIN is watched for further messages.
 const LAST_WORDS: Duration = Duration::from_millis(25);
 /// How long a server gets to notice a close before the next connection, since some take only one at a time.
 pub(crate) const PARTING: Duration = Duration::from_millis(300);
+/// For each requirement, so that one fault in every message is not reported without end.
+const MAX_FINDINGS: usize = 4;
 const EXIT_POLL: Duration = Duration::from_millis(20);
 
 /// What all cases of a suite share.
@@ -30,6 +37,14 @@ pub(crate) struct Stage {
     /// The role under test.
     pub role: Side,
     pub scale: TimeScale,
+    /// The endpoints on which the subject is tested.
+    pub endpoints: Vec<String>,
+    /// Whether the subject is a client that takes operations.
+    pub calls_client: bool,
+    /// How long the subject may take to come up.
+    pub wait: Duration,
+    /// For a case in which a mock plays the subject's peer.
+    pub mocks: Arc<dyn Mocks>,
 }
 
 /// What one run of a case came to.
@@ -51,6 +66,8 @@ pub(crate) struct Trial {
 enum Problem {
     Breach(Box<Breach>),
     Skip(String),
+    /// A strand has already put it in the trial.
+    Reported,
 }
 
 impl From<Breach> for Problem {
@@ -76,7 +93,7 @@ pub(crate) struct Conversation<'a> {
     /// The step that is running, or ran last.
     step: &'a Step,
     messages_in_step: usize,
-    connections: u64,
+    ensemble: Rc<Ensemble<'a>>,
     /// All that was received, for as long as nothing has been sent.
     replayable: Option<Vec<u8>>,
     started: Instant,
@@ -86,26 +103,39 @@ pub(crate) struct Conversation<'a> {
 impl<'a> Conversation<'a> {
     pub async fn run(stage: &'a Stage, case: &'a Case, instance: &'a Instance) -> Trial {
         let mut conversation = Self::new(stage, case, instance);
-        let mut progress = conversation.steps(&case.steps).await;
-        if progress.is_ok() {
-            progress = conversation.wind_up().await;
-        }
-        conversation.conclude(progress)
+        let peers = conversation.start_peers();
+        let steps = async {
+            conversation.steps(&case.steps).await?;
+            conversation.wind_up().await
+        };
+        let progress = tokio::select! {
+            biased;
+            progress = steps => progress,
+            () = peers => unreachable!("the peers are served for as long as the case runs"),
+        };
+        conversation.note_end(progress);
+        conversation.clean_up().await;
+        conversation.conclude()
     }
 
     /// Runs a probe. A connection on which it only listened is left for the next case to continue.
     pub async fn probe(stage: &'a Stage, case: &'a Case, instance: &'a Instance) -> Trial {
         let mut conversation = Self::new(stage, case, instance);
         conversation.replayable = Some(Vec::new());
+        drop(conversation.start_peers());
         let progress = conversation.steps(&case.steps).await;
         let replayable = conversation.replayable.take();
-        let link = progress.is_ok().then(|| conversation.actors[0].link.take()).flatten();
+        let link = progress
+            .is_ok()
+            .then(|| conversation.actors.iter_mut().find_map(|actor| actor.link.take()))
+            .flatten();
         match (link.and_then(|link| link.rewind(replayable.clone().unwrap_or_default())), replayable) {
             (Some(connection), Some(_)) => instance.keep(connection),
             (Some(connection), None) if stage.role == Side::Server => connection.part(PARTING).await,
             _ => {}
         }
-        conversation.conclude(progress)
+        conversation.note_end(progress);
+        conversation.conclude()
     }
 
     fn new(stage: &'a Stage, case: &'a Case, instance: &'a Instance) -> Self {
@@ -114,26 +144,32 @@ impl<'a> Conversation<'a> {
             case,
             instance,
             actors: case.actors.iter().map(|_| Actor::default()).collect(),
-            captures: Captures::new(),
+            captures: Captures::from([(
+                UNIQUE.to_owned(),
+                format!("{:012x}", fastrand::u64(..) >> 16).into(),
+            )]),
             step: &case.steps[0],
             messages_in_step: 0,
-            connections: 0,
+            ensemble: Rc::default(),
             replayable: None,
             started: Instant::now(),
             trial: Trial::default(),
         }
     }
 
-    fn conclude(mut self, progress: Progress) -> Trial {
+    fn note_end(&mut self, progress: Progress) {
         self.trial.completed = progress.is_ok();
         match progress {
-            Ok(()) => {}
+            Ok(()) | Err(Problem::Reported) => {}
             Err(Problem::Skip(reason)) => self.trial.skipped = Some(reason),
             Err(Problem::Breach(breach)) => {
                 (0..self.actors.len()).for_each(|actor| _ = self.take_rest(actor));
                 self.record(*breach);
             }
         }
+    }
+
+    fn conclude(mut self) -> Trial {
         // A reset frees even a subject that is stuck in a message, and makes a client reconnect at once.
         let abort = !self.trial.completed || self.stage.role == Side::Client;
         self.actors
@@ -147,7 +183,38 @@ impl<'a> Conversation<'a> {
     fn record(&mut self, mut breach: Breach) {
         breach.checks.get_or_insert_with(|| self.step.checks.as_ref().unwrap_or(&self.case.checks).clone());
         breach.span.get_or_insert_with(|| self.step.span.clone());
-        self.trial.breaches.push(Breach { transcript: self.trial.transcript.clone(), ..breach });
+        self.keep(Breach { transcript: self.trial.transcript.clone(), ..breach });
+    }
+
+    /// Adds a breach, unless the same fault is known.
+    fn keep(&mut self, breach: Breach) {
+        let mut alike = self
+            .trial
+            .breaches
+            .iter()
+            .filter(|known| known.checks == breach.checks && known.cause == breach.cause);
+        let is_repeat = |known: &Breach| {
+            known.field == breach.field && (breach.field.is_some() || known.actual == breach.actual)
+        };
+        if alike.clone().count() < MAX_FINDINGS && !alike.any(is_repeat) {
+            self.trial.breaches.push(breach);
+        }
+    }
+
+    /// A client that takes operations is not waited for before its case, so its first message is.
+    fn starting_time(&self) -> Duration {
+        if self.instance.takes_operations()
+            && !self.trial.heard_anything
+            && self.ensemble.connections.get() == 0
+        {
+            self.stage.wait
+        } else {
+            Duration::ZERO
+        }
+    }
+
+    fn endpoint(&self, actor: usize) -> &'a str {
+        self.case.actors[actor].dialect().map_or("", |dialect| &dialect.endpoint)
     }
 
     fn real_time(&self, window: Window) -> Duration {
@@ -187,10 +254,18 @@ impl<'a> Conversation<'a> {
     /// Returns the steps of the alternative that was taken, if any.
     async fn perform(&mut self, step: &'a Step) -> Progress<&'a [Step]> {
         let actor = step.actor;
-        if !matches!(
-            step.action,
-            Action::Connect(_) | Action::Wait(_) | Action::Skip(_) | Action::ExpectLoopbackOnly
-        ) {
+        if let Action::Expect(_) | Action::AnyOrder(_) = step.action
+            && self.stage.role == Side::Client
+            && self.case.actors[actor].is_http()
+        {
+            self.drop_spent_connection(actor);
+        }
+        if let Action::Expect(_)
+        | Action::AnyOrder(_)
+        | Action::ExpectExit(_)
+        | Action::Close(_)
+        | Action::Rules(_) = step.action
+        {
             self.ensure_open(actor).await?;
         }
         match &step.action {
@@ -200,21 +275,21 @@ impl<'a> Conversation<'a> {
             }
             Action::AnyOrder(expectations) => self.expect_in_any_order(actor, expectations).await?,
             Action::ExpectExit(window) => self.expect_exit(actor, self.real_time(*window)).await?,
-            Action::ExpectLoopbackOnly => self.expect_loopback_only().await?,
+            Action::ExpectLoopbackOnly => self.expect_loopback_only(actor).await?,
             Action::Send { messages, split, may_be_refused } => {
-                self.trial.last_send = Some(step.span.clone());
-                let captures = &self.captures;
-                self.actors[actor].link().send_written(messages, captures, split.as_ref())?;
-                let was_closed = self.actors[actor].ending.is_some();
-                self.flush(actor).await?;
-                if (was_closed || self.actors[actor].link().write_failed()) && !may_be_refused {
-                    return Err(Breach::new(
-                        Cause::Step,
-                        "the subject closed the connection before this could be sent",
-                    )
-                    .into());
-                }
+                self.send(actor, messages, split.as_ref(), *may_be_refused).await?
             }
+            Action::Check(pattern) => self.check_last(actor, pattern)?,
+            Action::Poll(poll) => self.poll(actor, poll).await?,
+            Action::Headers(headers) => {
+                let headers = headers.fill(&self.captures);
+                self.actors[actor].session.headers.extend(headers.as_object().cloned().unwrap_or_default());
+            }
+            Action::Account(login) => return Ok(if self.take_account(actor)? { login } else { &[] }),
+            Action::AtOnce(strands) => Box::pin(self.at_once(strands)).await?,
+            Action::Defer(steps) => self.ensemble.deferred.borrow_mut().push((steps, self.captures.clone())),
+            Action::Invariant(invariant) => self.check_invariant(*invariant),
+            Action::Call(operation) => self.call(actor, operation.fill(&self.captures)),
             Action::Connect(window) => {
                 if self.stage.role == Side::Server {
                     self.part(actor, PARTING).await?;
@@ -222,7 +297,7 @@ impl<'a> Conversation<'a> {
                     self.instance.discard_kept().await;
                 }
                 self.close(actor, Finish::Close).await?;
-                self.open(actor, self.instance.take_kept(), self.real_time(*window)).await?;
+                self.open(actor, self.real_time(*window)).await?;
             }
             Action::Close(finish) => self.close(actor, *finish).await?,
             Action::Wait(duration) => {
@@ -234,24 +309,57 @@ impl<'a> Conversation<'a> {
         Ok(&[])
     }
 
+    async fn send(
+        &mut self,
+        actor: usize,
+        messages: &[Outgoing],
+        split: Option<&Split>,
+        may_be_refused: bool,
+    ) -> Progress {
+        let (is_http, side) = (self.case.actors[actor].is_http(), self.stage.role.peer());
+        if is_http && side == Side::Client {
+            self.drop_spent_connection(actor);
+        }
+        self.ensure_open(actor).await?;
+        self.trial.last_send = Some(self.step.span.clone());
+        let Actor { link: Some(link), session, ending, .. } = &mut self.actors[actor] else { return Ok(()) };
+        let was_closed = ending.is_some();
+        link.send_written(messages, &self.captures, split, |message| {
+            if is_http {
+                session.complete(side, message);
+            }
+        })?;
+        self.flush(actor).await?;
+        // An HTTP server may answer and close before it has read a large body.
+        match (was_closed || self.actors[actor].link().write_failed()) && !may_be_refused && !is_http {
+            true => {
+                Err(Breach::new(Cause::Step, "the subject closed the connection before this could be sent")
+                    .into())
+            }
+            false => Ok(()),
+        }
+    }
+
     async fn ensure_open(&mut self, actor: usize) -> Progress {
         match &self.actors[actor] {
-            Actor { link: Some(_), .. } => Ok(()),
+            _ if matches!(self.case.actors[actor].place, Place::Adapter) => self.require_adapter(actor),
+            Actor { link: Some(_), .. } | Actor { feed: Some(_), .. } => Ok(()),
             Actor { closed_by_case: true, .. } => Err(Breach::new(
                 Cause::Scenario,
                 "an earlier step closed this connection; open a new one first",
             )
             .into()),
-            _ => self.open(actor, self.instance.take_kept(), self.timeout()).await,
+            _ => self.open(actor, self.timeout() + self.starting_time()).await,
         }
     }
 
-    async fn open(&mut self, actor: usize, kept: Option<Connection>, patience: Duration) -> Progress {
-        let connection = match kept {
+    async fn open(&mut self, actor: usize, patience: Duration) -> Progress {
+        let endpoint = self.endpoint(actor);
+        let connection = match self.instance.take_kept(endpoint) {
             Some(connection) => connection,
             None => {
                 let (instance, deadline) = (self.instance, Instant::now() + patience);
-                let opened = self.beside_actors(instance.open(deadline)).await?;
+                let opened = self.beside_actors(instance.open(endpoint, deadline)).await?;
                 opened.map_err(|reason| Breach::step("no new connection was made", "a connection", reason))?
             }
         };
@@ -271,7 +379,8 @@ impl<'a> Conversation<'a> {
             return Ok(());
         }
         self.refuse_leftovers(actor)?;
-        self.actors[actor] = Actor { closed_by_case: true, ..Actor::default() };
+        self.actors[actor].disconnect();
+        self.actors[actor].closed_by_case = !self.case.actors[actor].is_http();
         Ok(())
     }
 
@@ -288,6 +397,10 @@ impl<'a> Conversation<'a> {
             return Ok(());
         }
         self.await_whole_message(actor).await?;
+        if self.case.actors[actor].is_http() {
+            self.await_responses(actor).await?;
+            return self.refuse_leftovers(actor);
+        }
         let saw_close = self.trial.saw_close;
         self.actors[actor].link().finish(Finish::HalfClose);
         self.actors[actor].link().anticipate(Vec::new());
@@ -324,7 +437,7 @@ impl<'a> Conversation<'a> {
         } else {
             // All that shows from outside is a close, and then a port that refuses.
             let refuses = async {
-                while instance.open(Instant::now()).await.is_ok() {
+                while instance.open(instance.first_endpoint(), Instant::now()).await.is_ok() {
                     sleep(EXIT_POLL).await;
                 }
             };
@@ -346,8 +459,8 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    async fn expect_loopback_only(&mut self) -> Progress {
-        let Some(address) = self.instance.address() else { return Ok(()) };
+    async fn expect_loopback_only(&mut self, actor: usize) -> Progress {
+        let Some(address) = self.instance.address(self.endpoint(actor)) else { return Ok(()) };
         match address.is_loopback_only(self.timeout()).await {
             Ok(true) => Ok(()),
             Ok(false) => Err(Breach::step(

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use futures_util::future::join_all;
 use netconform_protocols::{Overrides, Side};
@@ -16,7 +15,6 @@ use crate::conversation::Stage;
 use crate::scenario::{Case, Origin};
 use crate::subject::{Launcher, Subject};
 
-const DEFAULT_WAIT: Duration = Duration::from_secs(30);
 /// How many cases share one subject at once unless `--jobs` says.
 const DEFAULT_WIDTH: usize = 8;
 /// Cases that share a subject run in batches, after each of which it is checked.
@@ -31,13 +29,8 @@ pub(super) async fn run(
 ) -> Result<(), Halt> {
     let subject = &options.subject;
     let launcher = Launcher::new(subject, stage);
-    let probe = crate::plan::probe(&stage.dialect, stage.role);
-    let wait = options.wait.unwrap_or(if matches!(subject, Subject::Target(_)) {
-        Duration::ZERO
-    } else {
-        DEFAULT_WAIT
-    });
-    let new_worker = || Worker { launcher: &launcher, probe: probe.as_ref(), wait, instance: None };
+    let probe = crate::plan::probe(&stage.dialect, stage.role, &stage.endpoints);
+    let new_worker = || Worker { launcher: &launcher, probe: probe.as_ref(), instance: None };
 
     let mut first = new_worker();
     match (opening::open(&mut first, overrides, options.wait.is_some()).await, &probe) {
@@ -67,7 +60,8 @@ pub(super) async fn run(
         .map(<[_]>::to_vec)
         .collect();
     // A game server is heavy, so it is started several times over only when asked for.
-    let can_multiply = matches!(subject, Subject::Spawn { address: None, .. }) && !cases.iter().all(shares);
+    let can_multiply =
+        matches!(subject, Subject::Spawn { fixed, .. } if fixed.is_empty()) && !cases.iter().all(shares);
     let workers = options.jobs.filter(|_| can_multiply).unwrap_or(1).min(batches.len());
     let batches = RefCell::new(batches);
     let workers = [first].into_iter().chain((1..workers).map(|_| new_worker()));

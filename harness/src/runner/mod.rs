@@ -8,6 +8,7 @@ mod simulated;
 mod worker;
 
 use std::cell::RefCell;
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use netconform_protocols::Side;
@@ -15,11 +16,15 @@ use netconform_syntax::{Error, Result};
 use netconform_transport::TimeScale;
 
 use crate::conversation::Stage;
-use crate::{CaseResult, Halt, Plan, Run, Subject, Suite, SuiteInfo};
+use crate::{CaseResult, Halt, Mocks, Plan, Run, Subject, Suite, SuiteInfo};
 use board::Board;
+
+const DEFAULT_WAIT: Duration = Duration::from_secs(30);
 
 pub struct Options {
     pub subject: Subject,
+    /// For cases in which a mock plays the subject's peer.
+    pub mocks: Arc<dyn Mocks>,
     pub jobs: Option<usize>,
     /// Whether cases may harm a subject that the harness cannot restart.
     pub disruptive: bool,
@@ -32,9 +37,10 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn new(subject: Subject) -> Self {
+    pub fn new(subject: Subject, mocks: Arc<dyn Mocks>) -> Self {
         Self {
             subject,
+            mocks,
             jobs: None,
             disruptive: false,
             strict: false,
@@ -115,17 +121,36 @@ fn check_fit(suite: &Suite, options: &Options) -> Result<()> {
 async fn run_suite(board: &Board<'_, '_>, plan: &Plan, options: &Options) -> std::result::Result<(), Halt> {
     let suite = board.suite;
     let may_disrupt = options.disruptive || options.subject.is_owned();
+    let endpoints = options.subject.endpoints(&suite.dialect.protocol);
     let mut runnable = Vec::new();
     for (index, case) in suite.cases.iter().enumerate() {
         match &case.unmet {
             Some(reason) => board.skip(index, reason),
+            None if !case.fits(&endpoints) => {
+                let missing =
+                    case.endpoints().find(|needed| !endpoints.contains(needed)).map_or("", String::as_str);
+                board.skip(index, &format!("needs the endpoint `{missing}`: give `{missing}=ADDR`, or `{{port.{missing}}}` in --spawn"));
+            }
             None if case.disruptive && !may_disrupt => {
                 board.skip(index, "disruptive; add --disruptive, or use --spawn")
             }
             None => runnable.push(index),
         }
     }
-    let stage = Stage { dialect: suite.dialect.clone(), role: suite.role, scale: options.scale };
+    let takes_operations = suite.dialect.settings.get("adapter").is_none_or(|adapter| adapter == "yes");
+    let stage = Stage {
+        dialect: suite.dialect.clone(),
+        role: suite.role,
+        scale: options.scale,
+        calls_client: takes_operations && runnable.iter().any(|index| suite.cases[*index].calls_client()),
+        wait: options.wait.unwrap_or(if matches!(options.subject, Subject::Target(_)) {
+            Duration::ZERO
+        } else {
+            DEFAULT_WAIT
+        }),
+        mocks: options.mocks.clone(),
+        endpoints,
+    };
     match &options.subject {
         _ if runnable.is_empty() => {}
         Subject::Mock(_) => {

@@ -23,7 +23,7 @@ pub(super) async fn open(
     persist: bool,
 ) -> Result<(), Unready> {
     let (stage, probe) = (worker.launcher.stage, worker.probe);
-    let deadline = Instant::now() + worker.wait;
+    let deadline = Instant::now() + stage.wait;
     worker.launch().await?;
     while let Some(instance) = &worker.instance {
         let mut trial = match reach_and_probe(stage, instance, probe, deadline).await {
@@ -37,6 +37,17 @@ pub(super) async fn open(
             Ok(()) if stage.role == Side::Client && probe.is_some() => break,
             other => return other,
         };
+        // A client that ends before it has said anything has not been started at all.
+        if let Some(exit) = instance
+            .exit_by(Instant::now() + RETRY / 10)
+            .await
+            .filter(|_| instance.takes_operations() && !trial.heard_anything)
+        {
+            return Err(Unready::Unreachable {
+                reason: format!("the subject {}", exit.description),
+                output: instance.last_output().await,
+            });
+        }
         let (exit, output) =
             (instance.exit_by(Instant::now() + RETRY / 10).await, instance.last_output().await);
         trial.breaches.drain(..trial.breaches.len() - 1);
@@ -71,11 +82,11 @@ pub(super) async fn open(
 async fn other_dialect(worker: &mut Worker<'_>, overrides: &Overrides) -> Option<String> {
     let stage = worker.launcher.stage;
     for (dialect, options) in candidates(&stage.dialect, overrides) {
-        let Some(probe) = crate::plan::probe(&dialect, stage.role) else { continue };
+        let Some(probe) = crate::plan::probe(&dialect, stage.role, &stage.endpoints) else { continue };
         let mut patience = RECONNECT;
         if stage.role == Side::Client || worker.instance.as_ref()?.exit().is_some() {
             worker.launch().await.ok()?;
-            patience = worker.wait;
+            patience = stage.wait;
         }
         let other = Stage { dialect, ..stage.clone() };
         if reach_and_probe(&other, worker.instance.as_ref()?, Some(&probe), Instant::now() + patience)

@@ -2,17 +2,17 @@
 //! half a minute takes no time and a busy machine changes no result.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use futures_util::{StreamExt, stream};
+
+use netconform_protocols::Side;
 
 use super::board::Board;
 use super::worker::{LAST_LOOK, Worker};
 use crate::conversation::{Stage, Trial};
 use crate::scenario::Case;
 use crate::subject::{Launcher, Subject};
-
-const STARTUP: Duration = Duration::from_secs(1);
 
 pub(super) async fn run(
     board: &Board<'_, '_>,
@@ -21,7 +21,7 @@ pub(super) async fn run(
     cases: Vec<usize>,
     jobs: usize,
 ) {
-    let probe = Arc::new(crate::plan::probe(&stage.dialect, stage.role));
+    let probe = Arc::new(crate::plan::probe(&stage.dialect, stage.role, &stage.endpoints));
     let start = |index: usize| {
         board.announce(index);
         let (stage, subject, probe, case) =
@@ -40,8 +40,15 @@ fn simulate(stage: &Stage, subject: &Subject, probe: Option<&Case>, case: &Case)
     let started = Instant::now();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
     let trials = runtime.expect("a runtime without I/O needs nothing from the system").block_on(async {
+        // A mock client speaks on one endpoint.
+        let endpoints =
+            case.endpoints().take(1).filter(|_| stage.role == Side::Client).cloned().collect::<Vec<_>>();
+        let stage = &Stage {
+            endpoints: if endpoints.is_empty() { stage.endpoints.clone() } else { endpoints },
+            ..stage.clone()
+        };
         let launcher = Launcher::new(subject, stage);
-        let mut worker = Worker { launcher: &launcher, probe, wait: STARTUP, instance: None };
+        let mut worker = Worker { launcher: &launcher, probe, instance: None };
         // A mutant may well fail the probe, and then it is for the case to say why.
         if worker.prepare(false).await.is_err() {
             worker.probe = None;

@@ -32,8 +32,6 @@ pub(super) enum Unready {
 pub(super) struct Worker<'a> {
     pub launcher: &'a Launcher<'a>,
     pub probe: Option<&'a Case>,
-    /// How long the subject may take to come up.
-    pub wait: Duration,
     pub instance: Option<Instance>,
 }
 
@@ -68,7 +66,7 @@ impl Worker<'_> {
         }
         // A client's one connection is the case's own.
         let probe = self.probe.filter(|_| self.launcher.stage.role == Side::Server);
-        let (launcher, deadline) = (self.launcher, Instant::now() + self.wait);
+        let (launcher, deadline) = (self.launcher, Instant::now() + self.launcher.stage.wait);
         let ready = await_ready(launcher, self.launch().await?, probe, deadline).await;
         match ready {
             // A client of our own that does not connect costs one case, which then says why.
@@ -181,7 +179,7 @@ async fn attach_output(instance: &Instance, trial: &mut Trial) {
 async fn examine_client(instance: &Instance, case: &Case, trial: &mut Trial) {
     // A client that closed may be dying, and one that connects again is not.
     if trial.saw_close && instance.is_watched() {
-        let _ = instance.open(Instant::now() + SLOW_EXIT_GRACE).await;
+        let _ = instance.open(instance.first_endpoint(), Instant::now() + SLOW_EXIT_GRACE).await;
     }
     let grace = if trial.completed { Duration::ZERO } else { EXIT_GRACE };
     // A client may well give up with an error when a case turns it away, or closes on it at the end.
@@ -247,11 +245,13 @@ pub(super) async fn reach_and_probe(
     deadline: Instant,
 ) -> Result<(), Unready> {
     instance.discard_kept().await;
-    match instance.open(deadline).await {
-        Ok(connection) => instance.keep(connection),
-        Err(reason) => return Err(Unready::Unreachable { reason, output: instance.last_output().await }),
+    if !instance.takes_operations() {
+        match instance.open(instance.first_endpoint(), deadline).await {
+            Ok(connection) => instance.keep(connection),
+            Err(reason) => return Err(Unready::Unreachable { reason, output: instance.last_output().await }),
+        }
     }
     let Some(probe) = probe else { return Ok(()) };
     let trial = Conversation::probe(stage, probe, instance).await;
-    if trial.completed { Ok(()) } else { Err(Unready::Probe(Box::new(trial))) }
+    if trial.completed || trial.breaches.is_empty() { Ok(()) } else { Err(Unready::Probe(Box::new(trial))) }
 }

@@ -7,11 +7,12 @@ use netconform_protocols::{Captures, Dialect, Names, Pattern, Protocol, Side};
 use netconform_syntax::{Error, Fields, Node, Result};
 use netconform_transport::{Rule, RuleHost};
 
-use super::Case;
 use super::library::{BuiltInLibrary, Library};
 use super::steps::StepCompiler;
+use super::{Case, UNIQUE};
 
-pub const FILE_KEYS: [&str; 11] = [
+pub const FILE_KEYS: [&str; 12] = [
+    "via",
     "protocol",
     "tests",
     "profile",
@@ -24,7 +25,9 @@ pub const FILE_KEYS: [&str; 11] = [
     "exclusive",
     "cases",
 ];
-pub const CASE_KEYS: [&str; 11] = [
+pub const CASE_KEYS: [&str; 13] = [
+    "via",
+    "mock",
     "id",
     "title",
     "checks",
@@ -87,10 +90,12 @@ impl ScenarioFile {
             }
         };
         library.add(&self.root, folder.unwrap_or(Path::new("")))?;
-        let names = Names::new(library.scope.clone());
+        let names = Names { captured: vec![UNIQUE.to_owned()], ..Names::new(library.scope.clone()) };
+        let dialect = &via(fields, dialect)?;
         let mut compiler = CaseCompiler {
             library: &library,
             role,
+            dialect,
             origin: &self.origin,
             rules: Rule::compile_all(
                 fields.list("rules")?,
@@ -129,6 +134,8 @@ impl ScenarioFile {
 struct CaseCompiler<'a> {
     library: &'a Library<'a>,
     role: Side,
+    /// On the file's endpoint.
+    dialect: &'a Arc<Dialect>,
     origin: &'a Origin,
     rules: Vec<Arc<Rule>>,
     disruptive: bool,
@@ -138,7 +145,7 @@ struct CaseCompiler<'a> {
 
 impl CaseCompiler<'_> {
     fn case(&mut self, fields: Fields<'_>, row: Option<&Node>, mut names: Names) -> Result<Case> {
-        let dialect = self.library.dialect;
+        let dialect = &via(fields, self.dialect)?;
         let scope = names.scope.clone();
         let expanded = |key| fields.optional(key, |node| scope.expand(node));
         let flag = |key| expanded(key)?.map(|node| node.boolean()).transpose();
@@ -160,7 +167,13 @@ impl CaseCompiler<'_> {
         {
             title = dialect.redactor().text(&title);
         }
-        let mut steps = StepCompiler::new(self.library, self.role, &mut self.budget);
+        let mock = expanded("mock")?.map(|settings| match self.role {
+            Side::Client => dialect.with(&settings),
+            Side::Server => Err(settings.error("only a case that tests a client has a mock for its peer")),
+        });
+        let mock = mock.transpose()?;
+        let mut compiler = StepCompiler::new(self.library, self.role, mock.is_some(), &mut self.budget);
+        let steps = compiler.compile(fields.required("steps")?.items()?, dialect, &mut names)?;
         let (stops, fresh) = (flag("stops")?.unwrap_or(false), flag("fresh")?.unwrap_or(false));
         Ok(Case {
             title,
@@ -168,8 +181,10 @@ impl CaseCompiler<'_> {
             disruptive: stops || flag("disruptive")?.unwrap_or(self.disruptive),
             exclusive: stops || fresh || self.exclusive || flag("exclusive")?.unwrap_or(false),
             unmet: expanded("requires")?.map(|requires| unmet(&requires, dialect)).transpose()?.flatten(),
-            steps: steps.compile(fields.required("steps")?.items()?, &mut names)?,
-            actors: steps.into_actors(),
+            keeps_history: compiler.keeps_history,
+            actors: compiler.actors,
+            mock,
+            steps,
             origin: self.origin.clone(),
             span: row.unwrap_or(own_id).span.clone(),
             id,
@@ -178,6 +193,12 @@ impl CaseCompiler<'_> {
             rules,
         })
     }
+}
+
+/// The dialect on the endpoint that `via` names.
+pub(super) fn via(fields: Fields<'_>, dialect: &Arc<Dialect>) -> Result<Arc<Dialect>> {
+    let named = fields.optional("via", |via| dialect.at(via.text()?).map_err(|error| error.at(&via.span)))?;
+    Ok(named.unwrap_or_else(|| dialect.clone()))
 }
 
 /// Ids go into filters and command lines, so they hold nothing that a glob or a shell would read.

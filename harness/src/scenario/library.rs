@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use netconform_protocols::{Dialect, Level, Requirement, Side};
+use netconform_protocols::{Dialect, Level, OwnSchema, Requirement, Side};
 use netconform_syntax::{Error, Key, Node, Result, Scope};
 
 use super::Checks;
@@ -127,15 +127,36 @@ impl<'a> Library<'a> {
         ids.one_or_more()?.iter().map(find).collect()
     }
 
-    /// The steps of a group. A file's own groups hide the built-in ones.
-    pub fn group(&self, name: &Node) -> Result<&[Node]> {
+    /// A schema given in place, or as the name of a file beside the one that names it.
+    pub fn schema(node: &Node) -> Result<OwnSchema> {
+        let schema = match node.text().map(|name| Path::new(node.span.file()).with_file_name(name)) {
+            Ok(path)
+                if crate::plan::is_yaml(&path)
+                    || path.extension().is_some_and(|extension| extension == "json") =>
+            {
+                netconform_syntax::read(&path)
+                    .map_err(|error| Error { span: error.span.or(Some(node.span.clone())), ..error })?
+                    .to_json()?
+            }
+            Ok(_) => {
+                return Err(node.error("a schema is a mapping, or the name of a `.json` or `.yaml` file"));
+            }
+            Err(_) => node.to_json()?,
+        };
+        OwnSchema::new(&schema).map_err(|problem| node.error(problem))
+    }
+
+    /// The steps of a group. A file's own groups hide the built-in ones, whose variables get defaults in `scope`.
+    pub fn group(&self, name: &Node, scope: &mut Scope) -> Result<&[Node]> {
         let wanted = name.text()?;
-        let built_in =
-            std::iter::once_with(|| self.built_in.get("groups").and_then(|groups| groups.entries().ok()));
-        let groups = self.groups.iter().chain(built_in.flatten().flatten());
-        match groups.clone().find(|(key, _)| &*key.name == wanted) {
-            Some((_, steps)) => steps.items(),
-            None => Err(Error::unknown("group", wanted, groups.map(|(key, _)| &key.name)).at(&name.span)),
+        let find = |groups: &'_ [(Key, Node)]| groups.iter().position(|(key, _)| &*key.name == wanted);
+        if let Some(own) = find(&self.groups) {
+            return self.groups[own].1.items();
         }
+        let built_in = self.built_in.get("groups").map(Node::entries).transpose()?.unwrap_or_default();
+        let known = || self.groups.iter().chain(built_in).map(|(key, _)| &key.name);
+        let found = find(built_in).ok_or_else(|| Error::unknown("group", wanted, known()).at(&name.span))?;
+        self.built_in.get("vars").into_iter().try_for_each(|vars| scope.define_missing(vars))?;
+        built_in[found].1.items()
     }
 }

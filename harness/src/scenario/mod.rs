@@ -1,13 +1,14 @@
 //! Cases and steps, compiled and ready to run.
 
 mod file;
+mod http_steps;
 mod library;
 mod steps;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Outgoing, Pattern, Requirement};
+use netconform_protocols::{Dialect, Invariant, Outgoing, OwnSchema, Pattern, Requirement, Template};
 use netconform_syntax::Span;
 use netconform_transport::{Finish, Rule, Split};
 
@@ -15,6 +16,9 @@ pub use file::{CASE_KEYS, FILE_KEYS};
 pub(crate) use file::{Origin, ScenarioFile};
 pub(crate) use library::BuiltInLibrary;
 pub use steps::STEP_KEYS;
+
+/// A variable with new random text for each run of a case.
+pub(crate) const UNIQUE: &str = "unique";
 
 pub(crate) type Checks = Arc<[Arc<Requirement>]>;
 
@@ -34,9 +38,51 @@ pub struct Case {
     pub(crate) unmet: Option<String>,
     pub(crate) origin: Origin,
     pub(crate) span: Span,
-    pub(crate) actors: Vec<String>,
+    pub(crate) actors: Vec<Seat>,
+    /// The mock server that plays a client's peer, with the case's settings.
+    pub(crate) mock: Option<Arc<Dialect>>,
+    /// Whether a step checks an invariant.
+    pub(crate) keeps_history: bool,
     pub(crate) rules: Vec<Arc<Rule>>,
     pub(crate) steps: Vec<Step>,
+}
+
+impl Case {
+    pub(crate) fn endpoints(&self) -> impl Iterator<Item = &String> {
+        self.actors.iter().filter_map(Seat::dialect).chain(&self.mock).map(|dialect| &dialect.endpoint)
+    }
+
+    pub(crate) fn fits(&self, endpoints: &[String]) -> bool {
+        self.endpoints().all(|needed| endpoints.contains(needed))
+    }
+
+    pub(crate) fn calls_client(&self) -> bool {
+        self.actors.iter().any(|seat| matches!(seat.place, Place::Adapter))
+    }
+}
+
+/// An actor: a name on one endpoint.
+pub(crate) struct Seat {
+    pub name: String,
+    pub place: Place,
+}
+
+pub(crate) enum Place {
+    Wire(Arc<Dialect>),
+    /// The client's stdin and stdout.
+    Adapter,
+    /// What the case's mock receives.
+    Mock,
+}
+
+impl Seat {
+    pub fn dialect(&self) -> Option<&Arc<Dialect>> {
+        if let Place::Wire(dialect) = &self.place { Some(dialect) } else { None }
+    }
+
+    pub fn is_http(&self) -> bool {
+        self.dialect().is_some_and(|dialect| dialect.is_http())
+    }
 }
 
 pub(crate) struct Step {
@@ -65,6 +111,32 @@ pub(crate) enum Action {
     Rules(Vec<Arc<Rule>>),
     /// The subject gave the case nothing to judge.
     Skip(String),
+    /// Holds the actor's last message against a further pattern.
+    Check(Pattern),
+    Poll(Box<Poll>),
+    Headers(Template),
+    /// With the steps that log in an account that has a token.
+    Account(Vec<Step>),
+    AtOnce(Vec<Strand>),
+    Defer(Vec<Step>),
+    Invariant(Invariant),
+    Call(Template),
+}
+
+pub(crate) struct Poll {
+    pub request: Vec<Outgoing>,
+    pub until: Pattern,
+    pub meanwhile: Option<Pattern>,
+    pub period: Duration,
+    pub tries: usize,
+    pub window: Window,
+}
+
+/// Steps that run beside others, with actors and captures that no other strand touches.
+pub(crate) struct Strand {
+    pub steps: Vec<Step>,
+    pub actors: Vec<usize>,
+    pub captures: Vec<String>,
 }
 
 pub(crate) struct Branch {
@@ -77,6 +149,8 @@ pub(crate) struct Expectation {
     pub window: Window,
     /// Unsolicited messages are not passed over.
     pub strict: bool,
+    /// For the body of an HTTP message, or all of any other.
+    pub schema: Option<OwnSchema>,
 }
 
 pub(crate) enum Awaited {
@@ -85,6 +159,8 @@ pub(crate) enum Awaited {
     /// With the longest that even unsolicited messages may stay away.
     Silence {
         max_gap: Option<Duration>,
+        /// An unsolicited message that breaks it all the same.
+        without: Option<Pattern>,
     },
 }
 

@@ -1,18 +1,22 @@
 //! From YAML to steps, with groups written out in place.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Names, Side};
+use netconform_protocols::{Dialect, Names, Pattern, Side, Template};
 use netconform_syntax::{Error, Fields, Kind, Node, Result, closest};
 use netconform_transport::{Finish, Rule, RuleHost, Split};
 
 use super::library::Library;
-use super::{Action, Awaited, Branch, Checks, Expectation, Step, Window};
+use super::{
+    Action, Awaited, Branch, Checks, Expectation, Place, Seat, Step, Strand, Window, file, http_steps,
+};
 
-/// Each action, with the keys that may stand beside it. `as` and `checks` may stand beside any.
-pub const STEP_KEYS: [(&str, &[&str]); 11] = [
+/// Each action, with the keys that may stand beside it and beside `COMMON_KEYS`.
+pub const STEP_KEYS: [(&str, &[&str]); 21] = [
     ("send", &["invalid", "split", "gap"]),
-    ("expect", &["within", "for", "timer", "max_gap", "strict"]),
+    ("expect", &["within", "for", "timer", "max_gap", "without", "strict", "schema"]),
+    ("check", &[]),
     ("any_order", &["within", "timer", "strict"]),
     ("one_of", &[]),
     ("connect", &["within", "timer"]),
@@ -22,7 +26,19 @@ pub const STEP_KEYS: [(&str, &[&str]); 11] = [
     ("rules", &[]),
     ("skip", &[]),
     ("do", &["with", "times"]),
+    ("for_each", &["steps", "at_once"]),
+    ("parallel", &[]),
+    ("defer", &[]),
+    ("poll", &["until", "while", "every", "tries", "within", "timer"]),
+    ("headers", &[]),
+    ("account", &[]),
+    ("invariant", &[]),
+    ("call", &[]),
+    ("result", &["within", "timer"]),
 ];
+const COMMON_KEYS: [&str; 3] = ["as", "via", "checks"];
+/// The keys that hold further steps or rules, which expand their own variables.
+const NESTED_KEYS: [&str; 6] = ["one_of", "rules", "steps", "parallel", "defer", "account"];
 
 const MAX_GROUP_DEPTH: usize = 32;
 const MAX_ACTORS: usize = 1000;
@@ -45,9 +61,11 @@ const CLOSES: [(&str, Finish); 3] =
     [("fin", Finish::Close), ("half", Finish::HalfClose), ("reset", Finish::Reset)];
 
 /// What a `do` or `one_of` hands down to the steps inside it.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Enclosing {
     actor: String,
+    /// On the endpoint in use.
+    dialect: Arc<Dialect>,
     checks: Option<Checks>,
     depth: usize,
 }
@@ -56,21 +74,32 @@ pub(super) struct StepCompiler<'a> {
     library: &'a Library<'a>,
     /// The role under test.
     role: Side,
-    actors: Vec<String>,
+    /// Whether a mock plays the subject's peer.
+    has_mock: bool,
+    pub actors: Vec<Seat>,
+    /// The actor of every step so far.
+    acted: Vec<usize>,
+    pub keeps_history: bool,
     budget: &'a mut usize,
 }
 
 impl<'a> StepCompiler<'a> {
-    pub fn new(library: &'a Library<'a>, role: Side, budget: &'a mut usize) -> Self {
-        Self { library, role, actors: Vec::new(), budget }
+    pub fn new(library: &'a Library<'a>, role: Side, has_mock: bool, budget: &'a mut usize) -> Self {
+        let actors = has_mock.then(|| Seat { name: String::new(), place: Place::Mock }).into_iter().collect();
+        Self { library, role, has_mock, actors, acted: Vec::new(), keeps_history: false, budget }
     }
 
-    pub fn into_actors(self) -> Vec<String> {
-        self.actors
-    }
-
-    pub fn compile(&mut self, nodes: &[Node], names: &mut Names) -> Result<Vec<Step>> {
-        self.steps(nodes, names, &Enclosing::default())
+    pub fn compile(
+        &mut self,
+        nodes: &[Node],
+        dialect: &Arc<Dialect>,
+        names: &mut Names,
+    ) -> Result<Vec<Step>> {
+        self.steps(
+            nodes,
+            names,
+            &Enclosing { actor: String::new(), dialect: dialect.clone(), checks: None, depth: 0 },
+        )
     }
 
     fn steps(&mut self, nodes: &[Node], names: &mut Names, enclosing: &Enclosing) -> Result<Vec<Step>> {
@@ -87,42 +116,92 @@ impl<'a> StepCompiler<'a> {
         steps: &mut Vec<Step>,
     ) -> Result<()> {
         let (action, extra_keys) = action_of(written)?;
-        let node = names.scope.expand(written)?;
+        let actor = written
+            .get("as")
+            .map(|actor| names.scope.expand(actor)?.text().map(str::to_owned))
+            .transpose()?;
+        let actor = actor.unwrap_or_else(|| enclosing.actor.clone());
+        names.scope.actor.clone_from(&actor);
+        let node = names.scope.expand_except(written, &NESTED_KEYS)?;
         let cost = node.weight() + size_of::<Step>();
         *self.budget = self
             .budget
             .checked_sub(cost)
             .ok_or_else(|| node.error("this file's steps expand to over 256 MiB"))?;
-        let fields = node.fields(&[&[action, "as", "checks"], extra_keys].concat())?;
+        let fields = node.fields(&[&[action], &COMMON_KEYS[..], extra_keys].concat())?;
         let value = fields.required(action)?;
         let own_checks = fields.optional("checks", |ids| self.library.checks(ids))?;
         let here = Enclosing {
-            actor: fields.optional("as", Node::text)?.unwrap_or(&enclosing.actor).to_owned(),
+            actor,
+            dialect: file::via(fields, &enclosing.dialect)?,
             // The outermost wins, so that a case can cite its own requirement for a shared group.
             checks: enclosing.checks.clone().or(own_checks),
             depth: enclosing.depth + 1,
         };
-        // Nested steps and rules expand their own variables, and nothing may be expanded twice.
-        let unexpanded = || written.get(action).unwrap_or(value).items();
-        let dialect = self.library.dialect;
-        let action = match action {
+        self.refuse_misplaced(action, &node, &here)?;
+        let mut actor = None;
+        let compiled = match action {
             "do" => return self.group(value, fields, names, &here, steps),
+            "for_each" => return self.for_each(&node, fields, names, &here, steps),
             "one_of" => {
-                let (actor, branches) = self.one_of(unexpanded()?, names, &here)?;
-                steps.push(Step {
-                    action: Action::Expect(branches),
-                    actor,
-                    checks: here.checks,
-                    span: node.span.clone(),
-                });
-                return Ok(());
+                let (chooser, branches) = self.one_of(value.items()?, names, &here)?;
+                actor = Some(chooser);
+                Action::Expect(branches)
             }
+            "parallel" => {
+                let strands = value.items()?.iter().map(|steps| Ok((steps.one_or_more()?, here.clone())));
+                self.at_once(&node, strands.collect::<Result<_>>()?, names)?
+            }
+            "defer" => Action::Defer(self.steps(value.items()?, &mut names.clone(), &here)?),
+            "account" => {
+                names.captured.extend(["token", "id"].map(|field| format!("{}.{field}", here.actor)));
+                Action::Account(self.steps(value.list()?, &mut names.clone(), &here)?)
+            }
+            _ => self.simple_action(action, fields, names, &here)?,
+        };
+        let actor = match actor {
+            Some(actor) => actor,
+            // These concern no actor, and must not tie one to their strand.
+            None if matches!(action, "parallel" | "defer" | "wait" | "skip" | "invariant") => 0,
+            None => self.actor(matches!(action, "call" | "result"), &here, &node)?,
+        };
+        steps.push(Step { action: compiled, actor, checks: here.checks, span: node.span.clone() });
+        Ok(())
+    }
+
+    fn refuse_misplaced(&self, action: &str, step: &Node, here: &Enclosing) -> Result<()> {
+        let problem = match (action, self.role) {
+            ("connect", Side::Client) => "a case that tests a client uses `accept`",
+            ("accept", Side::Server) => "a case that tests a server uses `connect`",
+            ("call" | "result", Side::Server) => "only a client takes operations",
+            ("poll" | "headers" | "account", role) if role == Side::Client || !here.dialect.is_http() => {
+                "this step is for testing an HTTP server"
+            }
+            ("send" | "accept" | "close" | "rules", _) if self.has_mock => {
+                "the mock does this in a case that has one; shape it with the case's `rules`"
+            }
+            _ => return Ok(()),
+        };
+        Err(step.error(problem))
+    }
+
+    /// An action with no steps inside it.
+    fn simple_action(
+        &mut self,
+        action: &str,
+        fields: Fields<'_>,
+        names: &mut Names,
+        here: &Enclosing,
+    ) -> Result<Action> {
+        let (value, dialect) = (fields.required(action)?, &here.dialect);
+        Ok(match action {
             "send" => {
                 let invalid = fields.flag("invalid")?;
                 let messages = dialect.outgoing(value, names, self.role.peer(), invalid)?;
                 Action::Send { messages, split: Split::read(fields)?, may_be_refused: invalid }
             }
-            "expect" => self.expect(value, fields, names, &here)?,
+            "expect" => self.expect(value, fields, names, here)?,
+            "check" => Action::Check(dialect.pattern(value, &mut names.clone())?),
             "any_order" => {
                 // Any of them may come first, so none can use another's captures.
                 let before = names.clone();
@@ -130,15 +209,16 @@ impl<'a> StepCompiler<'a> {
                     let mut own = before.clone();
                     let awaited = Awaited::Message(dialect.pattern(pattern, &mut own)?);
                     names.captured.extend(own.captured.drain(before.captured.len()..));
-                    Ok(Expectation { awaited, window: self.window(fields)?, strict: fields.flag("strict")? })
+                    Ok(Expectation {
+                        awaited,
+                        window: self.window(fields)?,
+                        strict: fields.flag("strict")?,
+                        schema: None,
+                    })
                 };
                 Action::AnyOrder(value.items()?.iter().map(compile).collect::<Result<_>>()?)
             }
             "connect" | "accept" => {
-                let fitting = if self.role == Side::Server { "connect" } else { "accept" };
-                if action != fitting {
-                    return Err(node.error(format!("a case that tests a {} uses `{fitting}`", self.role)));
-                }
                 value
                     .choice("connection", &[("new", ())])
                     .map_err(|error| error.help(format!("write `{action}: new`")))?;
@@ -151,32 +231,125 @@ impl<'a> StepCompiler<'a> {
             ),
             "wait" => Action::Wait(value.duration()?),
             "skip" => Action::Skip(value.text()?.to_owned()),
+            "poll" => http_steps::poll(value, fields, dialect, names, self.window(fields)?)?,
+            "headers" => Action::Headers(dialect.field("headers", value, names)?),
+            "invariant" => {
+                self.keeps_history = true;
+                Action::Invariant(
+                    dialect.protocol.invariant(value.text()?).map_err(|error| error.at(&value.span))?,
+                )
+            }
+            "call" => {
+                value.get("op").ok_or_else(|| value.expected("an operation such as `{op: login}`"))?;
+                Action::Call(Template::compile(value, names)?)
+            }
+            "result" => {
+                value.fields(&["ok", "value", "error", "$one_of", "$not"])?;
+                let awaited = Awaited::Message(Pattern::compile(value, names)?);
+                let expectation =
+                    Expectation { awaited, window: self.window(fields)?, strict: true, schema: None };
+                Action::Expect(vec![Branch { expectation, steps: Vec::new() }])
+            }
             _ => Action::Rules(Rule::compile_all(
-                unexpanded()?,
+                value.items()?,
                 dialect,
                 self.role.peer(),
                 names,
                 RuleHost::Scenario,
             )?),
+        })
+    }
+
+    fn actor(&mut self, is_adapter: bool, here: &Enclosing, step: &Node) -> Result<usize> {
+        let is_it = |seat: &Seat| match &seat.place {
+            Place::Adapter => is_adapter,
+            Place::Mock => !is_adapter,
+            Place::Wire(dialect) => {
+                !is_adapter && seat.name == here.actor && dialect.endpoint == here.dialect.endpoint
+            }
         };
-        steps.push(Step {
-            action,
-            actor: self.actor(&here.actor, &node)?,
-            checks: here.checks,
-            span: node.span.clone(),
-        });
+        let index = self.actors.iter().position(is_it).unwrap_or(self.actors.len());
+        if index == MAX_ACTORS {
+            return Err(step.error(format!("a case has at most {MAX_ACTORS} actors")));
+        }
+        if index == self.actors.len() {
+            self.actors.push(match is_adapter {
+                true => Seat { name: "adapter".into(), place: Place::Adapter },
+                false => Seat { name: here.actor.clone(), place: Place::Wire(here.dialect.clone()) },
+            });
+        }
+        self.acted.push(index);
+        Ok(index)
+    }
+
+    fn for_each(
+        &mut self,
+        step: &Node,
+        fields: Fields<'_>,
+        names: &mut Names,
+        here: &Enclosing,
+        steps: &mut Vec<Step>,
+    ) -> Result<()> {
+        let mut actors = Vec::new();
+        for item in fields.required("for_each")?.one_or_more()? {
+            let Kind::Map(counts) = &item.kind else {
+                actors.push(item.text()?.to_owned());
+                continue;
+            };
+            for (name, count) in counts.iter() {
+                actors.extend(
+                    (1..=count.positive_count()?.min(MAX_ACTORS + 1))
+                        .map(|number| format!("{}{number}", name.name)),
+                );
+            }
+        }
+        let nodes = fields.required("steps")?.items()?;
+        let mut each = actors.into_iter().map(|actor| (nodes, Enclosing { actor, ..here.clone() }));
+        if !fields.flag("at_once")? {
+            return each
+                .try_for_each(|(nodes, own)| self.steps(nodes, names, &own).map(|own| steps.extend(own)));
+        }
+        let action = self.at_once(step, each.collect(), names)?;
+        steps.push(Step { action, actor: 0, checks: here.checks.clone(), span: step.span.clone() });
         Ok(())
     }
 
-    fn actor(&mut self, name: &str, step: &Node) -> Result<usize> {
-        if let Some(index) = self.actors.iter().position(|known| known == name) {
-            return Ok(index);
+    fn at_once(
+        &mut self,
+        step: &Node,
+        strands: Vec<(&[Node], Enclosing)>,
+        names: &mut Names,
+    ) -> Result<Action> {
+        let mut compiled: Vec<Strand> = Vec::new();
+        for (nodes, enclosing) in strands {
+            let (mut own, first_step) = (Names { written: Vec::new(), ..names.clone() }, self.acted.len());
+            let steps = self.steps(nodes, &mut own, &enclosing)?;
+            let mut actors = self.acted[first_step..].to_vec();
+            actors.sort_unstable();
+            actors.dedup();
+            if let Some(shared) =
+                actors.iter().find(|actor| compiled.iter().any(|other| other.actors.contains(actor)))
+            {
+                let name = &self.actors[*shared].name;
+                return Err(step
+                    .error(format!("the actor `{name}` is in two strands that run at once"))
+                    .help("give each strand its own with `as`"));
+            }
+            let mut captures = own.written;
+            captures.extend(own.captured.drain(names.captured.len()..));
+            if let Some(shared) =
+                captures.iter().find(|name| compiled.iter().any(|other| other.captures.contains(name)))
+            {
+                return Err(step
+                    .error(format!("two strands that run at once capture `{shared}`"))
+                    .help("a name that starts with a dot is the actor's own"));
+            }
+            compiled.push(Strand { steps, actors, captures });
         }
-        if self.actors.len() == MAX_ACTORS {
-            return Err(step.error(format!("a case has at most {MAX_ACTORS} actors")));
+        for name in compiled.iter().flat_map(|strand| &strand.captures) {
+            names.add(name);
         }
-        self.actors.push(name.to_owned());
-        Ok(self.actors.len() - 1)
+        Ok(Action::AtOnce(compiled))
     }
 
     fn group(
@@ -192,8 +365,8 @@ impl<'a> StepCompiler<'a> {
                 .error(format!("groups nest more than {MAX_GROUP_DEPTH} deep"))
                 .help("a group cannot use itself"));
         }
-        let nodes = self.library.group(name)?;
         let outer = names.scope.clone();
+        let nodes = self.library.group(name, &mut names.scope)?;
         let with = fields.optional("with", Node::entries)?.unwrap_or_default();
         names.scope.bind(with);
         let times = fields.optional("times", Node::positive_count)?;
@@ -241,10 +414,11 @@ impl<'a> StepCompiler<'a> {
             _ => None,
         };
         let misplaced: &[&str] = match word {
-            None | Some(Word::Close) => &["for", "max_gap"],
-            Some(Word::Silence) => &["within"],
-            Some(Word::Exit) => &["for", "max_gap", "strict"],
-            Some(Word::LoopbackOnly) => &["within", "for", "timer", "max_gap", "strict"],
+            None => &["for", "without", "max_gap"],
+            Some(Word::Close) => &["for", "without", "max_gap", "schema"],
+            Some(Word::Silence) => &["within", "schema"],
+            Some(Word::Exit) => &["for", "without", "max_gap", "strict", "schema"],
+            Some(Word::LoopbackOnly) => &["within", "for", "without", "timer", "max_gap", "strict", "schema"],
         };
         if let Some((key, node)) = misplaced.iter().find_map(|key| Some((key, fields.get(key)?))) {
             return Err(node
@@ -252,7 +426,7 @@ impl<'a> StepCompiler<'a> {
                 .help("`silence` takes `for`; the others take `within`"));
         }
         let (awaited, window) = match word {
-            None => (Awaited::Message(self.library.dialect.pattern(value, names)?), self.window(fields)?),
+            None => (Awaited::Message(here.dialect.pattern(value, names)?), self.window(fields)?),
             Some(Word::Close) => (Awaited::Close, self.window(fields)?),
             Some(Word::Silence) => {
                 self.refuse_misspelt_actor(&here.actor, value)?;
@@ -263,7 +437,15 @@ impl<'a> StepCompiler<'a> {
                 if window.timer + window.real == Duration::ZERO {
                     return Err(value.error("`silence` needs a length").help("add `for: 500ms` to the step"));
                 }
-                (Awaited::Silence { max_gap: fields.duration("max_gap")? }, window)
+                (
+                    Awaited::Silence {
+                        max_gap: fields.duration("max_gap")?,
+                        without: fields.optional("without", |pattern| {
+                            here.dialect.pattern(pattern, &mut names.clone())
+                        })?,
+                    },
+                    window,
+                )
             }
             Some(Word::Exit) => {
                 return Ok(Action::ExpectExit(self.window(fields)?));
@@ -271,14 +453,21 @@ impl<'a> StepCompiler<'a> {
             Some(Word::LoopbackOnly) if self.role == Side::Server => return Ok(Action::ExpectLoopbackOnly),
             Some(_) => return Err(value.error("this can be expected only of a server")),
         };
-        let expectation = Expectation { awaited, window, strict: fields.flag("strict")? };
+        let expectation = Expectation {
+            awaited,
+            window,
+            strict: fields.flag("strict")?,
+            schema: fields.optional("schema", Library::schema)?,
+        };
         Ok(Action::Expect(vec![Branch { expectation, steps: Vec::new() }]))
     }
 
     /// A slip in a name would open a new connection, on which silence proves nothing.
     fn refuse_misspelt_actor(&self, name: &str, place: &Node) -> Result<()> {
-        let is_new = !self.actors.iter().any(|known| known == name);
-        let meant = if name.is_empty() { self.actors.first() } else { closest(name, &self.actors) };
+        let known =
+            || self.actors.iter().filter(|seat| !matches!(seat.place, Place::Adapter)).map(|seat| &seat.name);
+        let is_new = known().all(|known| known != name);
+        let meant = if name.is_empty() { known().next() } else { closest(name, known()) };
         match meant.filter(|_| is_new) {
             Some(meant) => {
                 Err(place.error("this step would open a new connection only to hear nothing on it").help(
@@ -311,7 +500,7 @@ fn action_of(step: &Node) -> Result<(&'static str, &'static [&'static str])> {
         }
         (None, _) => {
             let is_option = |name: &str| {
-                ["as", "checks"].contains(&name) || STEP_KEYS.iter().any(|(_, keys)| keys.contains(&name))
+                COMMON_KEYS.contains(&name) || STEP_KEYS.iter().any(|(_, keys)| keys.contains(&name))
             };
             Err(match entries.iter().find(|(key, _)| !is_option(&key.name)) {
                 Some((key, _)) => Error::unknown("step", &key.name, actions).at(&key.span),

@@ -1,27 +1,33 @@
 //! The thing under test: how it is named, started, reached and watched.
 
+mod adapter;
 mod instance;
+mod launcher;
 mod process;
 
 use std::fmt;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use netconform_protocols::{Dialect, Side};
-use netconform_transport::Mock;
+use netconform_protocols::{Dialect, Protocol, Side};
+use netconform_transport::{Mock, Remote};
 
-pub(crate) use instance::{Instance, Launcher};
+pub(crate) use instance::Instance;
+pub(crate) use launcher::Launcher;
+
+/// An address for each of some endpoints, by name.
+pub type Places = Vec<(String, Remote)>;
 
 #[derive(Clone)]
 pub enum Subject {
-    /// A server that is already running at `HOST:PORT`.
-    Target(String),
-    /// A client that someone else starts, and that connects to `HOST:PORT`.
-    Listen(String),
-    /// A command as words, and the address if the subject's port is fixed.
+    /// A server that is already running.
+    Target(Places),
+    /// A client that someone else starts.
+    Listen(Places),
+    /// A command as words, and the addresses of any ports that are fixed.
     Spawn {
         command: Vec<String>,
-        address: Option<String>,
+        fixed: Places,
     },
     Mock(Arc<dyn Mocks>),
 }
@@ -35,6 +41,25 @@ pub trait Mocks: Send + Sync {
 }
 
 impl Subject {
+    /// The endpoints on which it can be tested, in the protocol's order.
+    pub(crate) fn endpoints(&self, protocol: &Protocol) -> Vec<String> {
+        let first = &protocol.endpoints()[0];
+        let is_given = |name: &&String| match self {
+            Self::Target(places) | Self::Listen(places) => places.iter().any(|(given, _)| given == *name),
+            Self::Spawn { command, fixed } => {
+                let names_it = |word: &String| {
+                    word.contains(&format!("{{port.{name}}}"))
+                        || (*name == first && word.contains("{port}") && fixed.is_empty())
+                };
+                command.iter().any(names_it) || fixed.iter().any(|(given, _)| given == *name)
+            }
+            Self::Mock(_) => true,
+        };
+        let given: Vec<_> = protocol.endpoints().iter().filter(is_given).cloned().collect();
+        // A command that names no port learns the first from its environment.
+        if given.is_empty() && self.is_owned() { vec![first.clone()] } else { given }
+    }
+
     /// Whether the harness can start it again.
     pub(crate) fn is_owned(&self) -> bool {
         matches!(self, Self::Spawn { .. } | Self::Mock(_))
@@ -43,9 +68,12 @@ impl Subject {
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let listed = |places: &Places| {
+            places.iter().map(|(_, remote)| remote.to_string()).collect::<Vec<_>>().join(" and ")
+        };
         match self {
-            Self::Target(address) => f.write_str(address),
-            Self::Listen(address) => write!(f, "a client connecting to {address}"),
+            Self::Target(places) => f.write_str(&listed(places)),
+            Self::Listen(places) => write!(f, "a client connecting to {}", listed(places)),
             Self::Spawn { command, .. } => f.write_str(&shell_words::join(command)),
             Self::Mock(_) => f.write_str("the built-in mocks"),
         }

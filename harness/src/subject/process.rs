@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::Exit;
+use super::adapter::Ends;
 
 const KEPT_OUTPUT_BYTES: usize = 8 << 10;
 const SHOWN_LINES: usize = 15;
@@ -28,15 +29,21 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, adapter: Option<Ends>) -> io::Result<Self> {
         let (mut pipe, writer) = io::pipe()?;
-        command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
+        let stdout = if adapter.is_some() { Stdio::piped() } else { writer.try_clone()?.into() };
+        command.stdin(Stdio::piped()).stdout(stdout).stderr(writer);
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessGroup::leader());
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
-        let child = RefCell::new(command.spawn()?);
+        let mut child = command.spawn()?;
+        if let Some(adapter) = adapter
+            && let Some((stdin, stdout)) = child.stdin().take().zip(child.stdout().take())
+        {
+            adapter.join_to_pipes(stdin, stdout);
+        }
         let output = Arc::new(Mutex::new(VecDeque::new()));
         let tail = output.clone();
         let reader = std::thread::spawn(move || {
@@ -48,7 +55,7 @@ impl Process {
                 tail.drain(..excess);
             }
         });
-        Ok(Self { child, output, reader, kill_at: None })
+        Ok(Self { child: RefCell::new(child), output, reader, kill_at: None })
     }
 
     pub fn exit(&self) -> Option<Exit> {

@@ -101,7 +101,7 @@ impl Machine for DocumentedAgent {
     fn handle(&mut self, input: Input<'_>, now: Duration, actions: &mut Vec<Action>) {
         let current = self.session.as_ref().map(|session| session.id);
         match input {
-            Input::Opened(id) => {
+            Input::Opened(id, _) => {
                 let login = json!({"type": "initialization", "payload": {"password": self.password}});
                 self.session.insert(Session { id, outstanding: None, next_poll: now }).send(
                     login,
@@ -110,14 +110,16 @@ impl Machine for DocumentedAgent {
                 );
             }
             Input::Message(id, response) if current == Some(id) => self.take_response(response, now, actions),
-            Input::Junk(id) if current == Some(id) => self.close("the packet cannot be framed", now, actions),
+            Input::Junk(id, _) if current == Some(id) => {
+                self.close("the packet cannot be framed", now, actions)
+            }
             Input::Closed(id) if current == Some(id) => {
                 self.session = None;
                 self.dialer.retry(now);
             }
             Input::ConnectFailed => self.dialer.retry(now),
             Input::Command(message) => self.commands.push_back(message),
-            Input::Timer | Input::Message(..) | Input::Junk(_) | Input::Closed(_) => {}
+            Input::Timer | Input::Message(..) | Input::Junk(..) | Input::Stalled(_) | Input::Closed(_) => {}
         }
         self.advance(now, actions);
     }

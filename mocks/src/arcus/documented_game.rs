@@ -83,7 +83,7 @@ impl DocumentedGame {
 impl Machine for DocumentedGame {
     fn handle(&mut self, input: Input<'_>, now: Duration, actions: &mut Vec<Action>) {
         match input {
-            Input::Opened(id) => _ = self.admitted.insert(id, false),
+            Input::Opened(id, _) => _ = self.admitted.insert(id, false),
             Input::Message(id, message) => match self.admitted.get(&id) {
                 None => {}
                 Some(&admitted) => {
@@ -97,10 +97,10 @@ impl Machine for DocumentedGame {
                     }
                 }
             },
-            Input::Junk(id) => self.close(id, "the packet cannot be framed", actions),
+            Input::Junk(id, _) => self.close(id, "the packet cannot be framed", actions),
             Input::Closed(id) => _ = self.admitted.remove(&id),
             Input::Timer => self.game.tick(now, actions),
-            Input::Command(_) | Input::ConnectFailed => {}
+            Input::Command(_) | Input::ConnectFailed | Input::Stalled(_) => {}
         }
     }
 

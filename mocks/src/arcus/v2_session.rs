@@ -74,7 +74,7 @@ impl Session {
     pub fn handle(&mut self, input: &Input<'_>, now: Duration, actions: &mut Vec<Action>) -> Option<Change> {
         let current = self.peer.as_ref().map(|peer| peer.id);
         let outcome = match *input {
-            Input::Opened(id) => {
+            Input::Opened(id, _) => {
                 actions.extend(current.map(|old| Action::Close(old, "a new connection replaces it")));
                 actions
                     .extend((self.side == Side::Server).then(|| Action::Send(id, json!({"type": "hello"}))));
@@ -82,7 +82,7 @@ impl Session {
                 Ok(None)
             }
             Input::Message(id, message) if current == Some(id) => self.receive(message, now, actions),
-            Input::Junk(id) if current == Some(id) => Err("the frame cannot be read"),
+            Input::Junk(id, _) if current == Some(id) => Err("the frame cannot be read"),
             Input::Closed(id) if current == Some(id) => return self.peer.take().map(|_| Change::Lost),
             Input::Timer => self.tick(now, actions).map(|()| None),
             _ => Ok(None),

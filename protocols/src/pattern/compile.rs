@@ -88,15 +88,13 @@ fn operator(key: &Key, value: &Node, names: &mut Names) -> Result<Test> {
 }
 
 fn capture(value: &Node, names: &mut Names) -> Result<Test> {
-    let name = value.text()?;
+    let name = &names.scope.qualified(value.text()?);
     if names.scope.names().any(|taken| taken == name) {
         return Err(value
             .error(format!("`{name}` is already a setting or variable"))
             .help("capture under another name"));
     }
-    if !names.is_captured(name) {
-        names.captured.push(name.to_owned());
-    }
+    names.add(name);
     Ok(Test::Capture(name.to_owned()))
 }
 

@@ -16,16 +16,17 @@ settings:
 profiles:
   documented:
     fields:
-      type: text
-      version: integer
-      flags: integer
-      opcode: integer
-      reserved: integer
-      length: integer
-      payload: any
-      payload_text: text
-      payload_hex: hex
-    framing: ARCUS-4
+      tcp:
+        type: text
+        version: integer
+        flags: integer
+        opcode: integer
+        reserved: integer
+        length: integer
+        payload: any
+        payload_text: text
+        payload_hex: hex
+    framing: {tcp: ARCUS-4}
     settings:
       password: {text: letmein42, about: The password that the agent sends in `initialization`}
       byte_order: {choice: [little, big], probed: true, about: Byte order of the length field}
@@ -33,19 +34,20 @@ profiles:
       poll_interval: {duration: 5s, about: "Mock agent: time between information requests"}
   v2:
     fields:
-      type: text
-      magic: text
-      version: integer
-      padding: integer
-      flags: integer
-      opcode: integer
-      reserved: integer
-      id: integer
-      length: integer
-      payload: any
-      payload_text: text
-      payload_hex: hex
-    framing: ARCUS-20
+      tcp:
+        type: text
+        magic: text
+        version: integer
+        padding: integer
+        flags: integer
+        opcode: integer
+        reserved: integer
+        id: integer
+        length: integer
+        payload: any
+        payload_text: text
+        payload_hex: hex
+    framing: {tcp: ARCUS-20}
     connecting_disrupts: any connection to an Arcus v2 game evicts its real agent
     unsolicited:
       server: [health, live_state, instance_status, reverse_metadata]

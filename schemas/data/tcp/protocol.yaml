@@ -6,4 +6,4 @@ settings:
   delimiter: {text: "\n", about: What ends a message whose length the pattern does not give}
 profiles:
   plain:
-    fields: {text: text, hex: hex, length: integer}
+    fields: {tcp: {text: text, hex: hex, length: integer}}

@@ -37,11 +37,12 @@ impl ArmedRules {
     }
 
     /// Returns the new rules that fire on opening. All of them do, so that each `every` starts.
-    pub fn add(&mut self, rules: &[Arc<Rule>], captures: &Captures) -> Vec<Firing> {
+    pub fn add(&mut self, rules: &[Arc<Rule>], endpoint: &str, captures: &Captures) -> Vec<Firing> {
         let ordinal = Value::from(self.ordinal);
         let first_new = self.armed.len();
         let applies = |rule: &&Arc<Rule>| {
-            rule.connection.as_ref().is_none_or(|which| which.accepts(&ordinal, captures))
+            rule.endpoint == endpoint
+                && rule.connection.as_ref().is_none_or(|which| which.accepts(&ordinal, captures))
         };
         let arm = |rule: &Arc<Rule>| Armed { rule: rule.clone(), captures: captures.clone(), matched: 0 };
         self.armed.extend(rules.iter().filter(applies).map(arm));

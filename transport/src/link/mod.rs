@@ -9,9 +9,12 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use netconform_protocols::{Captures, Dialect, EncodeError, Message, Outgoing, Pattern, Side, Start, Wire};
+use netconform_protocols::{
+    Captures, Dialect, EncodeError, Finding, Message, Outgoing, Pattern, Side, Start, Wire,
+};
 use netconform_syntax::Error;
 use serde_json::Value;
+use tokio::time::Sleep;
 use tokio_util::either::Either;
 
 use crate::outbox::Outbox;
@@ -25,7 +28,7 @@ const THROTTLE_BYTES: usize = 256 << 10;
 /// Past this much unwritten or unread, the connection is reset.
 const MAX_BUFFERED_BYTES: usize = 64 << 20;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Event {
     Sent(Arc<Message>),
     /// `passed_on` is the message as the rules left it, if they left it.
@@ -38,6 +41,8 @@ pub enum Event {
         bytes: Arc<Message>,
         passed_on: bool,
     },
+    /// A message has stayed unfinished for longer than a mock lets pass.
+    Stalled(Finding),
     /// No more will be read.
     Closed(Ending),
     /// A rule asks for something that only the link's owner can do.
@@ -77,7 +82,11 @@ pub struct Link {
     ending_handled: bool,
     write_failed: bool,
     stalled: bool,
-    throttled: bool,
+    is_mock: bool,
+    /// Whether `Event::Sent` is wanted for a mock's own messages.
+    reports_sent: bool,
+    /// Runs while a mock has the start of a message.
+    impatience: Option<Pin<Box<Sleep>>>,
     /// How many messages the last read has completed, until its end is reached.
     messages_in_read: Option<usize>,
 }
@@ -92,6 +101,7 @@ impl Link {
         scale: TimeScale,
     ) -> Self {
         let mut wire = Wire::new(dialect, side.peer(), Start::Beginning);
+        wire.set_origin(&connection.origin);
         wire.buffer_mut().extend(connection.received.drain(..));
         Self {
             connection: Some(connection),
@@ -103,19 +113,31 @@ impl Link {
             ending_handled: false,
             write_failed: false,
             stalled: false,
-            throttled: false,
+            is_mock: false,
+            reports_sent: true,
+            impatience: None,
             messages_in_read: None,
         }
     }
 
-    /// Stops reading while the peer does. Only one side of a conversation may do so, or both could wait for ever.
-    pub(crate) fn throttle(&mut self) {
-        self.throttled = true;
+    /// A mock stops reading while its peer does. The harness must not as well, or both could wait for ever.
+    pub(crate) fn serve_mock(&mut self, reports_sent: bool) {
+        (self.is_mock, self.reports_sent) = (true, reports_sent);
+    }
+
+    /// Whether it can take no further request.
+    pub fn is_spent(&self) -> bool {
+        self.wire.is_spent() || self.ending.is_some() || self.connection.is_none()
+    }
+
+    /// What is wrong if the unread bytes are all that comes.
+    pub fn unfinished(&self) -> Finding {
+        self.wire.unfinished()
     }
 
     /// Puts `rules` in force, after those that already are. For them the connection opens now.
     pub fn add_rules(&mut self, rules: &[Arc<Rule>], captures: &Captures) {
-        for firing in self.rules.add(rules, captures) {
+        for firing in self.rules.add(rules, &self.wire.dialect().endpoint, captures) {
             self.carry_out(firing, None);
         }
         self.anticipate(Vec::new());
@@ -163,23 +185,33 @@ impl Link {
 
     /// Sends a mock's message.
     pub(crate) fn send(&mut self, message: &Value) -> Result<(), EncodeError> {
-        if !self.intercept(message)? {
-            let message = self.wire.encode(message)?;
-            self.write(vec![message], None);
+        match (self.intercept(message)?, self.reports_sent) {
+            (true, _) => {}
+            (false, true) => self.wire.encode(message).map(|message| self.write(vec![message], None))?,
+            (false, false) => self.outbox.write(&self.wire.bytes(message)?, None),
         }
+        self.close_if_spent();
         Ok(())
     }
 
-    /// Sends messages from a file in one write, or cut by `split`.
+    fn close_if_spent(&mut self) {
+        if self.is_mock && self.wire.is_spent() && self.wire.writes_as() == Side::Server {
+            self.outbox.finish(Finish::Close);
+        }
+    }
+
+    /// Sends messages from a file in one write, or cut by `split`. `complete` adds what the sender knows.
     pub fn send_written(
         &mut self,
         messages: &[Outgoing],
         captures: &Captures,
         split: Option<&Split>,
+        complete: impl Fn(&mut Value),
     ) -> Result<(), Error> {
         let mut encoded = Vec::new();
         for outgoing in messages {
-            let value = outgoing.fill(captures);
+            let mut value = outgoing.fill(captures);
+            complete(&mut value);
             if self.rules.watch_sending() {
                 // Keeps the order, should a rule write this one.
                 self.write(std::mem::take(&mut encoded), split);
@@ -224,7 +256,8 @@ impl Link {
                 || self.poll_write(cx)
                 || self.poll_repeats(cx)
                 || (!self.is_choked() && self.poll_read(cx))
-                || (decode && !self.is_choked() && self.handle_ending());
+                || (decode && !self.is_choked() && self.handle_ending())
+                || self.poll_impatience(cx);
             if !progressed {
                 return Poll::Pending;
             }
@@ -232,7 +265,7 @@ impl Link {
     }
 
     fn is_choked(&self) -> bool {
-        self.throttled && self.outbox.backlog() > THROTTLE_BYTES
+        self.is_mock && self.outbox.backlog() > THROTTLE_BYTES
     }
 
     fn poll_write(&mut self, cx: &mut Context<'_>) -> bool {
@@ -273,6 +306,20 @@ impl Link {
         true
     }
 
+    fn poll_impatience(&mut self, cx: &mut Context<'_>) -> bool {
+        if self.is_choked()
+            || self.impatience.as_mut().is_none_or(|timer| timer.as_mut().poll(cx).is_pending())
+        {
+            return false;
+        }
+        self.impatience = None;
+        match self.wire.last_message() {
+            Some(message) => self.receive(message),
+            None => self.events.push_back(Event::Stalled(self.wire.unfinished())),
+        }
+        true
+    }
+
     fn poll_read(&mut self, cx: &mut Context<'_>) -> bool {
         let Some(connection) = self.connection.as_mut().filter(|_| self.ending.is_none()) else {
             return false;
@@ -293,6 +340,7 @@ impl Link {
     fn decode_one(&mut self) -> bool {
         match self.wire.next_message() {
             Ok(Some(message)) => {
+                self.impatience = None;
                 self.messages_in_read = self.messages_in_read.map(|count| count + 1);
                 if self.messages_in_read <= Some(1) || self.happen(Happening::Joined) {
                     self.receive(message);
@@ -300,9 +348,14 @@ impl Link {
             }
             Ok(None) if self.messages_in_read.take().is_some() && !self.wire.unread().is_empty() => {
                 self.happen(Happening::Fragment);
+                if self.is_mock && self.impatience.is_none() {
+                    self.impatience =
+                        self.wire.patience().map(|patience| Box::pin(tokio::time::sleep(patience)));
+                }
             }
             Ok(None) => return false,
             Err(bytes) => {
+                self.impatience = None;
                 let passed_on = self.happen(Happening::Junk);
                 self.events.push_back(Event::Junk { bytes: Arc::new(bytes), passed_on });
             }
@@ -312,7 +365,7 @@ impl Link {
 
     fn handle_ending(&mut self) -> bool {
         let Some(ending) = self.ending.filter(|_| !self.ending_handled) else { return false };
-        if let Some(rest) = (!self.is_framed()).then(|| self.wire.take_rest()).flatten() {
+        if let Some(rest) = self.wire.last_message() {
             self.receive(rest);
             return true;
         }
@@ -379,6 +432,9 @@ impl Link {
         match rule.reply.iter().map(|reply| self.encode_written(reply, &reply.fill(captures))).collect() {
             Ok(messages) => self.write(messages, rule.split.as_ref()),
             Err(error) => self.events.push_back(Event::Fault(error)),
+        }
+        if !rule.reply.is_empty() {
+            self.close_if_spent();
         }
     }
 

@@ -1,0 +1,148 @@
+//! Starts instances of one subject for one suite.
+
+use std::cell::OnceCell;
+use std::process::Command;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use netconform_protocols::Side;
+use netconform_transport::{Address, Door, Listener, Observation, Remote};
+use tokio::sync::Mutex;
+use tokio::time::timeout;
+
+use super::adapter::{self, Adapter, Ends};
+use super::instance::{Endpoint, Endpoints, Instance, Life};
+use super::process::Process;
+use super::{Mocks, Places, Subject};
+use crate::conversation::Stage;
+
+pub(crate) struct Launcher<'a> {
+    pub subject: &'a Subject,
+    pub stage: &'a Stage,
+    /// A client that is started by hand keeps its addresses for the whole run.
+    standing: OnceCell<Endpoints>,
+}
+
+impl<'a> Launcher<'a> {
+    pub fn new(subject: &'a Subject, stage: &'a Stage) -> Self {
+        Self { subject, stage, standing: OnceCell::new() }
+    }
+
+    pub async fn launch(&self) -> Result<Instance, String> {
+        let (adapter, ends) = (self.stage.calls_client && self.subject.is_owned()).then(Adapter::new).unzip();
+        let (endpoints, life) = match self.subject {
+            Subject::Target(places) => {
+                let dial = |(name, remote): &(String, Remote)| {
+                    (name.clone(), Endpoint::Dial(Address::Tcp(remote.clone())))
+                };
+                (places.iter().map(dial).collect(), Life::Unknown)
+            }
+            Subject::Listen(places) => {
+                let mut endpoints = Vec::new();
+                for (name, remote) in places.iter().filter(|_| self.standing.get().is_none()) {
+                    endpoints.push((name.clone(), accepting(listen(remote).await?)));
+                }
+                (self.standing.get_or_init(|| endpoints).clone(), Life::Unknown)
+            }
+            Subject::Spawn { command, fixed } => self.spawn(command, fixed, ends).await?,
+            Subject::Mock(mocks) => self.mock(&**mocks, ends),
+        };
+        Ok(Instance::new(endpoints, life, adapter, self.stage.dialect.settings.duration("timeout")))
+    }
+
+    async fn spawn(
+        &self,
+        words: &[String],
+        fixed: &Places,
+        adapter: Option<Ends>,
+    ) -> Result<(Endpoints, Life), String> {
+        let mut words = words.to_vec();
+        let mut fill =
+            |name: &str, value: &str| words.iter_mut().for_each(|word| *word = word.replace(name, value));
+        let (mut endpoints, mut remotes, mut reserved) = (Vec::new(), Vec::new(), Vec::new());
+        for name in &self.stage.endpoints {
+            let fixed = fixed.iter().find(|(given, _)| given == name).map(|(_, remote)| remote);
+            let (remote, endpoint) = match (self.stage.role, fixed) {
+                (Side::Server, Some(fixed)) => {
+                    let bare = Address::Tcp(Remote { tls: None, ..fixed.clone() });
+                    // Otherwise the verdict would be on whatever holds the port, not on the command.
+                    if timeout(Duration::from_secs(1), bare.connect()).await.is_ok_and(|open| open.is_ok()) {
+                        return Err(format!(
+                            "something already listens on {bare}; stop it, or leave out --spawn to test it"
+                        ));
+                    }
+                    (fixed.clone(), Endpoint::Dial(Address::Tcp(fixed.clone())))
+                }
+                (role, fixed) => {
+                    let listener =
+                        listen(fixed.unwrap_or(&Remote { host: "127.0.0.1".into(), ..Remote::default() }))
+                            .await?;
+                    let remote = Remote::from(listener.socket_address().map_err(|error| error.to_string())?);
+                    if role == Side::Server {
+                        // Held until all are chosen, so that no port is chosen twice.
+                        reserved.push(listener);
+                        (remote.clone(), Endpoint::Dial(Address::Tcp(remote)))
+                    } else {
+                        (remote, accepting(listener))
+                    }
+                }
+            };
+            fill(&format!("{{port.{name}}}"), &remote.port.to_string());
+            endpoints.push((name.clone(), endpoint));
+            remotes.push(remote);
+        }
+        drop(reserved);
+        let (host, port) = (&remotes[0].host, remotes[0].port.to_string());
+        fill("{host}", host);
+        fill("{port}", &port);
+        let mut command = Command::new(&words[0]);
+        command
+            .args(&words[1..])
+            .env("NETCONFORM_HOST", host.trim_matches(['[', ']']))
+            .env("NETCONFORM_PORT", port);
+        command
+            .envs(self.stage.dialect.settings.password().map(|password| ("NETCONFORM_PASSWORD", password)));
+        let process = Process::spawn(command, adapter)
+            .map_err(|error| format!("cannot start `{}`: {error}", words[0]))?;
+        Ok((endpoints, Life::Process(process)))
+    }
+
+    fn mock(&self, mocks: &dyn Mocks, adapter: Option<Ends>) -> (Endpoints, Life) {
+        let Stage { dialect, role, endpoints, .. } = self.stage;
+        let open = |name: &String| {
+            let listener = Listener::in_memory(mocks.host());
+            let address = listener.address().expect("a listener in memory has an address");
+            let (door, endpoint) = match role {
+                Side::Server => (Door::Listen(listener), Endpoint::Dial(address)),
+                Side::Client => (Door::Dial(address), accepting(listener)),
+            };
+            (
+                (dialect.at(name).expect("the stage's endpoints are the protocol's"), door),
+                (name.clone(), endpoint),
+            )
+        };
+        let (doors, endpoints): (Vec<_>, _) = endpoints.iter().map(open).unzip();
+        let mock = mocks.mock(&doors[0].0, *role);
+        let Ends { operations, results } = adapter.unwrap_or_else(|| Adapter::new().1);
+        let observer = Box::new(move |observation: Observation<'_>| {
+            if let Observation::Answer(answer) = observation {
+                let _ = results.try_send(adapter::result(answer.clone(), &[]));
+            }
+        });
+        let stop = Arc::new(OnceLock::new());
+        let stopped = stop.clone();
+        let task = tokio::spawn(async move { _ = stopped.set(mock.run(doors, operations, observer).await) });
+        (endpoints, Life::Mock(task, stop))
+    }
+}
+
+fn accepting(listener: Listener) -> Endpoint {
+    Endpoint::Accept(Rc::new(Mutex::new(listener)))
+}
+
+async fn listen(remote: &Remote) -> Result<Listener, String> {
+    Listener::bind(&remote.host_and_port())
+        .await
+        .map_err(|error| format!("cannot listen on {remote}: {error}"))
+}

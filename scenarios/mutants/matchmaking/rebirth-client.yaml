@@ -1,0 +1,2 @@
+- {id: no-cookie, breaks: MM-40, rules: [{sending: {}, patch: {headers: {cookie: null}}}]}
+- {id: own-user-agent, breaks: MM-40, rules: [{sending: {}, patch: {headers: {user-agent: curl}}}]}

@@ -1,0 +1,21 @@
+- {id: no-nul, breaks: RCON-1, rules: [{sending: {type: auth}, reply: {hex: 52434f4e20312041555448206b}}]}
+- {id: version-2, breaks: RCON-2, rules: [{sending: {}, patch: {version: 2}}]}
+- {id: one-read-one-message, breaks: RCON-3, rules: [{event: fragment, then: close}]}
+- {id: first-message-only, breaks: RCON-4, rules: [{event: joined, drop: true}]}
+- {id: pong-with-a-time, breaks: RCON-5, rules: [{sending: {type: pong}, patch: {text: "12"}}]}
+- {id: does-not-wait, breaks: RCON-18, rules: [{sending: {type: auth}, keep: true, reply: {type: cmd, text: status}}]}
+- {id: err-is-a-login, breaks: RCON-19, rules: [{received: {type: err}, patch: {type: auth}}]}
+- {id: auth-is-a-refusal, breaks: RCON-19, rules: [{received: {type: auth}, patch: {type: err}}]}
+- {id: no-pong, breaks: RCON-20, rules: [{sending: {type: pong}, drop: true}]}
+- {id: first-line-only, breaks: RCON-21, rules: [{received: {type: log, text: {$contains: "\n"}}, patch: {text: first}}]}
+- {id: keeps-the-nul, breaks: RCON-21, rules: [{received: {type: log, text: {$capture: line}}, patch: {text: "${line}\0"}}]}
+- {id: no-key, breaks: RCON-27, rules: [{via: http, sending: {}, patch: {query: {key: null}}}]}
+- {id: trusts-the-status, breaks: RCON-27, rules: [{via: http, received: {status: 200}, patch: {json: {Success: true}}}]}
+- {id: two-spaces, breaks: RCON-28, rules: [{sending: {type: auth}, patch: {raw: "RCON  1 AUTH ${password}"}}]}
+- {id: dies-on-news, breaks: RCON-31, rules: [{received: {type: {$absent: true}}, then: crash}]}
+- {id: adds-a-slash, breaks: RCON-32, rules: [{sending: {type: cmd}, patch: {text: /status}}]}
+- {id: wrong-key, breaks: RCON-32, rules: [{sending: {type: auth}, patch: {key: other}}]}
+
+- {id: byte-by-byte, rules: [{sending: {}, split: 1, gap: 1ms}]}
+- {id: pings, rules: [{received: {type: auth}, every: 30ms, reply: {type: ping}}]}
+- {id: post, set: {method: POST}}
