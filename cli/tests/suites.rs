@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use netconform::BuiltInMocks;
-use netconform::harness::{CaseResult, Cause, Outcome, Plan, Selection, Suite};
+use netconform::harness::{Case, CaseResult, Cause, Outcome, Plan, Selection, Suite};
 use netconform::protocols::{Level, Overrides};
 use netconform::syntax;
 use support::{Variant, repository, simulate};
@@ -23,6 +23,20 @@ impl Variant {
     }
 
     fn run(&self, suite: &Suite, filter: Option<&str>) -> Vec<CaseResult> {
+        // Loading a suite takes longer than running a few of its cases, so only other settings call for it.
+        if self.0.get("set").is_none() && self.text("caught_by").is_none() {
+            let cites =
+                |case: &&Arc<Case>| filter.is_none_or(|id| case.checks.iter().any(|cited| cited.id == id));
+            let part = Suite {
+                dialect: suite.dialect.clone(),
+                role: suite.role,
+                cases: suite.cases.iter().filter(cites).cloned().collect(),
+            };
+            return simulate(
+                &Plan { suites: vec![part], overrides: self.overrides() },
+                Arc::new(self.clone()),
+            );
+        }
         let selection = Selection {
             sources: vec![suite.name()],
             profile: Some(suite.dialect.profile.clone()),

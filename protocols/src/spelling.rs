@@ -136,11 +136,19 @@ impl Dialect {
         match kind.and_then(|kind| self.schemas.get(kind)) {
             _ if !check_nested => {}
             Some(schema) => check_near_misses(message, &[schema.document()])?,
-            None if entries.iter().all(|(_, value)| !matches!(value.kind, Kind::Map(_))) => {}
-            None => check_near_misses(
-                message,
-                &self.schemas.values().map(|schema| schema.document()).collect::<Vec<_>>(),
-            )?,
+            // Without a type, an HTTP body could be any of too many things.
+            None => {
+                for (key, value) in entries
+                    .iter()
+                    .filter(|(key, value)| &*key.name != "json" && matches!(value.kind, Kind::Map(_)))
+                {
+                    let schemas = self
+                        .schemas
+                        .values()
+                        .filter_map(|schema| schema.document().get("properties")?.get(&*key.name));
+                    check_near_misses(value, &schemas.collect::<Vec<_>>())?;
+                }
+            }
         }
         Ok(spelled)
     }

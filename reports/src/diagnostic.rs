@@ -140,7 +140,7 @@ fn transcript_line(text: &mut String, excerpt: &Excerpt, role: Side) {
     let actor = if excerpt.actor.is_empty() { String::new() } else { format!("{}: ", excerpt.actor) };
     let _ = writeln!(text, "{:>9} ms {arrow} {}", excerpt.at_ms, printable(&(actor + &what)));
     // HTTP is text, which its hex would only repeat.
-    if excerpt.decoded.get("headers").is_some() {
+    if ["method", "status"].iter().any(|field| excerpt.decoded.get(field).is_some()) {
         return;
     }
     let bytes: Vec<_> = (0..excerpt.hex.len())

@@ -27,8 +27,13 @@ impl Variant {
 impl Mocks for Variant {
     fn mock(&self, dialect: &Arc<Dialect>, side: Side) -> Mock {
         let rules = self.0.get("rules").map(|rules| rules.list().unwrap()).unwrap_or_default();
-        let rules =
-            Rule::compile_all(rules, dialect, side, &Names::new(dialect.settings.scope()), RuleHost::Mock);
+        let rules = Rule::compile_all(
+            rules,
+            &dialect.at(&dialect.protocol.endpoints()[0]).unwrap(),
+            side,
+            &Names::new(dialect.settings.scope()),
+            RuleHost::Mock,
+        );
         Mock { rules: rules.unwrap_or_else(|error| panic!("{error}")), ..BuiltInMocks.mock(dialect, side) }
     }
 

@@ -222,7 +222,12 @@ impl Conversation<'_> {
             Breach::new(Cause::Scenario, "`check` needs a message that an earlier step took")
         })?;
         if let Some(mismatch) = pattern.mismatch(&last.value, &self.captures) {
-            self.record(Breach::of_mismatch("the message is not as it should be", mismatch));
+            let field =
+                if mismatch.path.is_empty() { String::new() } else { format!("`{}` of ", mismatch.path) };
+            self.record(Breach::of_mismatch(
+                &format!("{field}the {} is not as it should be", named(&last)),
+                mismatch,
+            ));
         }
         Ok(())
     }
@@ -261,7 +266,10 @@ impl Conversation<'_> {
                     .nearest_miss(options, &message)
                     .or_else(|| only?.mismatch(&message.value, &self.captures))
                 {
-                    Some(mismatch) => Breach::of_mismatch("the message is not the one expected", mismatch),
+                    Some(mismatch) => Breach::of_mismatch(
+                        &format!("the {} is not the one expected", named(&message)),
+                        mismatch,
+                    ),
                     None => Breach::step("an unexpected message arrived", expected, message.brief()),
                 }
             }
@@ -292,6 +300,11 @@ impl Conversation<'_> {
             },
         }
     }
+}
+
+/// An HTTP response's status says more than a missing field does.
+fn named(message: &Message) -> String {
+    message.value["status"].as_u64().map_or("message".to_owned(), |status| format!("{status} response"))
 }
 
 /// Messages matched to patterns, one to one.

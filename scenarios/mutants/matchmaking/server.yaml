@@ -48,6 +48,7 @@
 - {id: no-counts, breaks: MM-29, rules: [{sending: {type: queued}, patch: {json: {queueData: {sizeB: 1, stable: null}}}}]}
 - {id: matched-once, breaks: MM-30, rules: [{sending: {type: matched}, skip: 1, reply: {json: {}}}]}
 - {id: no-parties, breaks: MM-31, rules: [{received: {type: join}, patch: {json: {additionalUserIds: []}}}]}
+- {id: loses-a-friend, breaks: MM-31, rules: [{sending: {type: match, match: {sideB: {$len: 3}}}, patch: {json: {sideB: []}}}]}
 - {id: any-side, breaks: MM-32, rules: [{received: {type: join}, patch: {json: {side: B, category: any}}}]}
 - {id: files-as-html, breaks: MM-33, rules: [{sending: {headers: {content-type: application/octet-stream}}, patch: {headers: {content-type: text/html}}}]}
 - {id: names-collide, breaks: MM-33, rules: [{received: {type: {$one_of: [upload, download]}}, patch: {params: {seed: one, map: one}}}]}
