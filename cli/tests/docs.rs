@@ -60,6 +60,16 @@ fn console_examples_print_what_they_show() {
     assert!(commands >= 10);
 }
 
+#[test]
+fn config_examples_load() {
+    for protocol in ["rcon", "matchmaking"] {
+        let page = fs::read_to_string(repository().join(format!("docs/protocols/{protocol}.md"))).unwrap();
+        let sandbox = Sandbox::new();
+        sandbox.write("config.yaml", blocks(&page, "yaml")[0]);
+        sandbox.run(&format!("list {protocol}/server --config config.yaml")).shows(0, &[protocol]);
+    }
+}
+
 fn settings_table(protocol: &Protocol) -> String {
     let mut table = String::from("| Setting | Profile | Default | Meaning |\n|---|---|---|---|\n");
     let mut listed = BTreeSet::new();
@@ -69,6 +79,7 @@ fn settings_table(protocol: &Protocol) -> String {
                 protocol.profiles().all(|other| protocol.settings(other).any(|(known, _)| known == name));
             let default = match &setting.kind {
                 SettingKind::Choice(choices) => format!("`{}`", choices.join("`, or `")),
+                SettingKind::Data(_) if setting.default_value().to_string().len() > 20 => String::new(),
                 _ => format!("`{}`", setting.default_value()).replace('"', "").replace("``", ""),
             };
             writeln!(
@@ -134,6 +145,9 @@ fn the_editor_schema_accepts_every_shipped_file_and_refuses_slips() {
     let pages = pages();
     for text in shipped.chain(pages.iter().flat_map(|page| blocks(page, "yaml")).map(str::to_owned)) {
         let file = syntax::parse("file", &text).unwrap().to_json().unwrap();
+        if ["keys", "accounts"].iter().any(|setting| file.get(setting).is_some()) {
+            continue; // A file for `--config`.
+        }
         assert_eq!(validator.iter_errors(&file).map(|error| error.to_string()).next(), None);
     }
     for step in [
@@ -159,8 +173,8 @@ fn the_editor_schema_has_the_loaders_keys() {
     assert_eq!(keys(&definitions["case"]), CASE_KEYS.into());
     assert_eq!(keys(&definitions["rule"]), RULE_KEYS.into());
     let in_schema: BTreeSet<_> = definitions["step"]["oneOf"].as_array().unwrap().iter().map(keys).collect();
-    let in_loader =
-        STEP_KEYS.map(|(action, more)| [&[action, "as", "checks"], more].concat().into_iter().collect());
+    let in_loader = STEP_KEYS
+        .map(|(action, more)| [&[action, "as", "via", "checks"], more].concat().into_iter().collect());
     assert_eq!(in_schema, in_loader.into());
     assert!(
         OPERATORS

@@ -2,7 +2,10 @@
 
 mod commands;
 mod hostile;
+mod http;
 mod load_errors;
+mod matchmaking;
+mod rcon;
 mod secrets;
 mod steps;
 mod subjects;

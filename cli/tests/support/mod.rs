@@ -143,11 +143,12 @@ impl Sandbox {
         )
     }
 
-    /// Starts a mock server that logs to `mock.log`, and returns its address.
+    /// Starts a mock server that logs to `mock.log`, and returns its TCP address, or else its HTTP one.
     pub fn mock(&self, arguments: &str) -> (Running, String) {
         let mut mock = self.start(&format!("mock {arguments}"), "mock.log");
         let ready: Value = serde_json::from_str(&mock.first_line()).unwrap();
-        (mock, ready["listening"]["tcp"].as_str().unwrap().to_owned())
+        let listening = &ready["listening"];
+        (mock, listening.get("tcp").unwrap_or(&listening["http"]).as_str().unwrap().to_owned())
     }
 
     /// Waits until the file holds `text`, and returns all of it.
