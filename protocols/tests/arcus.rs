@@ -1,5 +1,7 @@
 //! The Arcus codec on recorded and constructed packets, and on arbitrary bytes.
 
+mod support;
+
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -8,6 +10,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use support::{decode, encode};
 
 #[derive(Deserialize)]
 struct Vector {
@@ -29,31 +32,6 @@ fn dialect(name: &str) -> Arc<Dialect> {
 
 fn vectors() -> Vec<Vector> {
     serde_json::from_str(include_str!("vectors/arcus.json")).unwrap()
-}
-
-/// Every message in the reads, then any junk.
-fn decode<'a>(
-    dialect: &Arc<Dialect>,
-    from: Side,
-    start: Start,
-    reads: impl IntoIterator<Item = &'a [u8]>,
-) -> Vec<Message> {
-    let mut wire = Wire::new(dialect, from, start);
-    let mut messages = Vec::new();
-    for read in reads {
-        wire.buffer_mut().extend_from_slice(read);
-        while let Some(next) = wire.next_message().transpose() {
-            match next {
-                Ok(message) => messages.push(message),
-                Err(junk) => return [messages, vec![Message { bytes: Vec::new(), ..junk }]].concat(),
-            }
-        }
-    }
-    messages
-}
-
-fn encode(dialect: &Arc<Dialect>, from: Side, message: &Value) -> Message {
-    Wire::new(dialect, from.peer(), Start::Anywhere).encode(message).unwrap()
 }
 
 impl Vector {

@@ -92,6 +92,7 @@ fn https_trusts_only_the_given_authority_and_keeps_its_connection() {
     let certify = || rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
     let (own, other) = (certify(), certify());
     let key = rustls::pki_types::PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into());
+    #[allow(deprecated, reason = "the provider that the product uses")]
     let config =
         rustls::ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
