@@ -125,3 +125,41 @@ fn https_trusts_only_the_given_authority_and_keeps_its_connection() {
     sandbox.run(&format!("{run} --ca-cert other.pem")).shows(3, &["certificate"]);
     sandbox.run(&run).shows(3, &["certificate"]);
 }
+
+#[test]
+fn a_late_poll_and_a_failed_deferred_step_fail_the_case() {
+    let slow =
+        || vec![Mock::given(path("/")).respond_with(ok().set_delay(std::time::Duration::from_millis(200)))];
+    run_against(slow(), "", "[{poll: {path: /}, until: {status: 200}, within: 10ms}]")
+        .shows(1, &["came too late"]);
+    let deferring = |status| {
+        format!(
+            "[{{defer: [{{send: {{path: /}}}}, {{expect: {{status: {status}}}}}]}}, {{send: {{path: /}}}}, {{expect: {{}}}}]"
+        )
+    };
+    run_against(slow(), "", &deferring(200)).shows(0, &["1 passed"]);
+    run_against(slow(), "", &deferring(500)).shows(1, &["expected: 500"]);
+}
+
+#[test]
+fn cookies_go_back_in_the_order_that_they_were_set() {
+    let pairs = ["f=1", "a=2", "d=3", "b=4", "e=5", "c=6"];
+    let setting = pairs.iter().fold(ok(), |response, pair| response.append_header("set-cookie", *pair));
+    let stubs = vec![
+        Mock::given(path("/in")).respond_with(setting),
+        Mock::given(header("cookie", pairs.join("; ").as_str())).respond_with(ok()),
+    ];
+    let steps = "[{send: {path: /in}}, {expect: {}}, {send: {path: /me}}, {expect: {status: 200}}]";
+    run_against(stubs, "", steps).shows(0, &["1 passed"]);
+}
+
+#[test]
+fn a_json_body_has_its_bytes_and_its_numbers_are_not_taken_for_their_neighbours() {
+    let expecting = |body: &str, pattern: &str| {
+        let stubs = vec![Mock::given(path("/")).respond_with(ok().set_body_string(body))];
+        run_against(stubs, "", &format!("[{{send: {{path: /}}}}, {{expect: {pattern}}}]"))
+    };
+    expecting("[]", "{body_hex: 5b5d}").shows(0, &[]);
+    expecting("18446744073709551617", "{json: 18446744073709551615}").shows(1, &[]);
+    expecting("9007199254740992.0", "{json: 9007199254740993}").shows(1, &[]);
+}

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Conversation, Problem, Progress};
 use crate::Cause;
-use crate::evidence::{Breach, Transcript};
+use crate::evidence::Breach;
 use crate::scenario::{Step, Strand};
 
 const MAX_HISTORY_BYTES: usize = 64 << 20;
@@ -120,18 +120,26 @@ impl<'a> Conversation<'a> {
             .for_each(|finding| self.record(self.breach_of(finding, "an invariant does not hold")));
     }
 
-    /// Runs what was put off, last first. Nothing in it changes the result.
+    /// Runs what was put off, last first. It is best effort, so only a step that fails counts, not a finding.
     pub(super) async fn clean_up(&mut self) {
         let deferred = self.ensemble.deferred.take();
         if deferred.is_empty() {
             return;
         }
-        let trial = std::mem::take(&mut self.trial);
+        let mut trial = std::mem::take(&mut self.trial);
         let mut reconnect = true;
         for (steps, captures) in deferred.into_iter().rev() {
             self.actors.iter_mut().filter(|_| reconnect).for_each(super::Actor::disconnect);
-            (self.captures, self.trial.transcript) = (captures, Transcript::default());
-            reconnect = self.steps(steps).await.is_err();
+            (self.captures, self.trial) = (captures, super::Trial::default());
+            let progress = self.steps(steps).await;
+            reconnect = progress.is_err();
+            // After an earlier failure, this one is likely its consequence.
+            if reconnect && trial.completed {
+                self.note_end(progress);
+                trial.completed = false;
+                trial.breaches.append(&mut self.trial.breaches);
+                trial.skipped = self.trial.skipped.take();
+            }
         }
         self.trial = trial;
     }

@@ -40,10 +40,11 @@ impl Session {
     /// Adds the headers that the message does not give itself.
     pub fn complete(&self, from: Side, message: &mut Value) {
         let cookies = self.jar.as_ref().and_then(|jar| {
-            let pairs: Vec<_> = jar
-                .get_request_values(&self.url(message)?)
-                .map(|(name, value)| format!("{name}={value}"))
-                .collect();
+            let mut cookies = jar.matches(&self.url(message)?);
+            // The order of RFC 6265: longer paths first, then as they were set.
+            cookies.sort_by_key(|cookie| std::cmp::Reverse(cookie.path.len()));
+            let pairs: Vec<_> =
+                cookies.iter().map(|cookie| format!("{}={}", cookie.name(), cookie.value())).collect();
             (!pairs.is_empty()).then(|| ("cookie".to_owned(), pairs.join("; ").into()))
         });
         // A client then makes a new connection for each request, so the next step knows where to listen.
@@ -107,7 +108,13 @@ impl Conversation<'_> {
             self.send(actor, &poll.request, None, false).await?;
             let response = self.next_response(actor).await?;
             if poll.until.matches(&response.value, &mut self.captures) {
-                break;
+                let (taken, limit) = (started.elapsed(), deadline - started);
+                if taken <= limit {
+                    break;
+                }
+                let (expected, actual) =
+                    (format!("within {}", spoken(limit)), format!("after {}", spoken(taken)));
+                return Err(Breach::step("the awaited response came too late", expected, actual).into());
             }
             if let Some(mismatch) =
                 poll.meanwhile.as_ref().and_then(|allowed| allowed.mismatch(&response.value, &self.captures))

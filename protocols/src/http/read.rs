@@ -190,12 +190,10 @@ fn complete(
         || (minor_version == Some(0) && !has_option(connection, "keep-alive"));
     let text = str::from_utf8(body).ok();
     let json = text.filter(|text| !text.is_empty()).and_then(|text| serde_json::from_str(text).ok());
-    let is_structured = matches!(json, Some(Value::Object(_) | Value::Array(_)));
+
     message.extend(json.map(|json| ("json".into(), json)));
     message.extend(text.map(|text| ("text".into(), text.into())));
-    if !is_structured && !body.is_empty() {
-        message.insert("body_hex".into(), hex::encode(body).into());
-    }
+    message.insert("body_hex".into(), hex::encode(body).into());
     // Last, since a report that must cut a message short is better off with its body.
     message.insert("headers".into(), Value::Object(fields));
     Read { message, length, closes }

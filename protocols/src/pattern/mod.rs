@@ -134,7 +134,11 @@ pub(crate) fn brief(value: &Value) -> String {
 
 /// Exact for integers, where `f64` would call large neighbours equal.
 fn compare_numbers(left: &Number, right: &Number) -> Option<std::cmp::Ordering> {
-    match (left.as_i128(), right.as_i128()) {
+    let whole = |number: &Number| {
+        let float = || number.as_f64().filter(|float| float.fract() == 0.0 && float.abs() < 1e38);
+        number.as_i128().or_else(|| float().map(|float| float as i128))
+    };
+    match (whole(left), whole(right)) {
         (Some(left), Some(right)) => Some(left.cmp(&right)),
         _ => left.as_f64()?.partial_cmp(&right.as_f64()?),
     }
