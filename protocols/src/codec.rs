@@ -51,6 +51,13 @@ pub struct Origin {
     pub secure: bool,
 }
 
+impl Origin {
+    /// What a request names as its host, even where there is no real address.
+    pub fn host(&self) -> &str {
+        if self.authority.is_empty() { "localhost" } else { &self.authority }
+    }
+}
+
 /// One way in which a message breaks a requirement.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {

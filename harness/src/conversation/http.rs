@@ -29,12 +29,9 @@ pub(super) struct Session {
 
 impl Session {
     fn url(&self, request: &Value) -> Option<Url> {
-        let Origin { authority, base_path, secure } = &self.origin;
-        let (scheme, authority) = (
-            if *secure { "https" } else { "http" },
-            if authority.is_empty() { "localhost" } else { authority },
-        );
-        Url::parse(&format!("{scheme}://{authority}{base_path}{}", request["path"].as_str()?)).ok()
+        let scheme = if self.origin.secure { "https" } else { "http" };
+        let (host, base_path) = (self.origin.host(), &self.origin.base_path);
+        Url::parse(&format!("{scheme}://{host}{base_path}{}", request["path"].as_str()?)).ok()
     }
 
     /// Adds the headers that the message does not give itself.
@@ -102,18 +99,17 @@ impl Conversation<'_> {
     }
 
     pub(super) async fn poll(&mut self, actor: usize, poll: &Poll) -> Progress {
-        let started = Instant::now();
-        let deadline = started + self.real_time(poll.window);
+        let (started, patience) = (Instant::now(), self.real_time(poll.window));
         for tried in 1.. {
             self.send(actor, &poll.request, None, false).await?;
             let response = self.next_response(actor).await?;
             if poll.until.matches(&response.value, &mut self.captures) {
-                let (taken, limit) = (started.elapsed(), deadline - started);
-                if taken <= limit {
+                let taken = started.elapsed();
+                if taken <= patience {
                     break;
                 }
                 let (expected, actual) =
-                    (format!("within {}", spoken(limit)), format!("after {}", spoken(taken)));
+                    (format!("within {}", spoken(patience)), format!("after {}", spoken(taken)));
                 return Err(Breach::step("the awaited response came too late", expected, actual).into());
             }
             if let Some(mismatch) =
@@ -129,10 +125,9 @@ impl Conversation<'_> {
             if let Some(mismatch) = poll
                 .until
                 .mismatch(&response.value, &self.captures)
-                .filter(|_| tried == poll.tries || next > deadline)
+                .filter(|_| tried == poll.tries || next > started + patience)
             {
-                let limit =
-                    if tried == poll.tries { format!("{tried} polls") } else { spoken(deadline - started) };
+                let limit = if tried == poll.tries { format!("{tried} polls") } else { spoken(patience) };
                 return Err(Breach::of_mismatch(
                     &format!("the awaited response did not come within {limit}"),
                     mismatch,

@@ -38,24 +38,13 @@ pub fn request<'a>(message: &'a Fields, origin: &Origin) -> Result<Request<'a>, 
     let _ = write!(bytes, "{method} {}{}", origin.base_path, utf8_percent_encode(path, NOT_IN_TARGET));
     let mut joint = if path.contains('?') { '&' } else { '?' };
     for (name, values) in mapping(message, "query")?.into_iter().flatten() {
-        for value in values
-            .as_array()
-            .map_or(std::slice::from_ref(values), Vec::as_slice)
-            .iter()
-            .filter(|value| !value.is_null())
-        {
-            let _ = write!(
-                bytes,
-                "{}{}={}",
-                std::mem::replace(&mut joint, '&'),
-                escape(name),
-                escape(&spell(value.clone()))
-            );
+        for value in spellings(values) {
+            let _ =
+                write!(bytes, "{}{}={}", std::mem::replace(&mut joint, '&'), escape(name), escape(&value));
         }
     }
     bytes.extend_from_slice(b" HTTP/1.1\r\n");
-    let host = if origin.authority.is_empty() { "localhost" } else { &origin.authority };
-    let defaults = [("host", host), ("user-agent", USER_AGENT), ("accept", "*/*")];
+    let defaults = [("host", origin.host()), ("user-agent", USER_AGENT), ("accept", "*/*")];
     let closes = finish(&mut bytes, message, &defaults, matches!(method, "POST" | "PUT" | "PATCH"), true)?;
     Ok(Request { bytes, method, path: path.split('?').next().unwrap_or(path), closes })
 }
@@ -108,13 +97,7 @@ fn finish(
         .filter(|(name, _)| given(name).is_none())
         .for_each(|(name, value)| line(name, value));
     for (name, values) in headers.into_iter().flatten() {
-        for value in values
-            .as_array()
-            .map_or(std::slice::from_ref(values), Vec::as_slice)
-            .iter()
-            .filter(|value| !value.is_null())
-        {
-            let value = spell(value.clone());
+        for value in spellings(values) {
             for value in value.split(|c| c == '\n' && name == "set-cookie") {
                 if !is_token(name) || value.contains(['\r', '\n', '\0']) {
                     return Err(EncodeError::new(
@@ -171,6 +154,12 @@ fn mapping<'a>(message: &'a Fields, field: &'static str) -> Result<Option<&'a Fi
         .get(field)
         .map(|value| value.as_object().ok_or_else(|| EncodeError::new(field, "must be a mapping")))
         .transpose()
+}
+
+/// A query parameter or a header is written once for each item of a list, and not at all for null.
+fn spellings(values: &Value) -> impl Iterator<Item = String> {
+    let values = values.as_array().map_or(std::slice::from_ref(values), Vec::as_slice);
+    values.iter().filter(|value| !value.is_null()).cloned().map(spell)
 }
 
 fn is_token(text: &str) -> bool {
