@@ -13,6 +13,7 @@ use tokio::time::timeout;
 
 use super::adapter::{self, Adapter, Ends};
 use super::instance::{Endpoint, Endpoints, Instance, Life};
+use super::port::ChosenPort;
 use super::process::Process;
 use super::{Mocks, Places, Subject};
 use crate::conversation::Stage;
@@ -60,7 +61,8 @@ impl<'a> Launcher<'a> {
         let mut words = words.to_vec();
         let mut fill =
             |name: &str, value: &str| words.iter_mut().for_each(|word| *word = word.replace(name, value));
-        let (mut endpoints, mut remotes, mut reserved) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut endpoints, mut remotes, mut chosen) = (Vec::new(), Vec::new(), Vec::new());
+        let loopback = Remote { host: "127.0.0.1".into(), ..Remote::default() };
         for name in &self.stage.endpoints {
             let fixed = fixed.iter().find(|(given, _)| given == name).map(|(_, remote)| remote);
             let (remote, endpoint) = match (self.stage.role, fixed) {
@@ -74,25 +76,22 @@ impl<'a> Launcher<'a> {
                     }
                     (fixed.clone(), Endpoint::Dial(Address::Tcp(fixed.clone())))
                 }
-                (role, fixed) => {
-                    let listener =
-                        listen(fixed.unwrap_or(&Remote { host: "127.0.0.1".into(), ..Remote::default() }))
-                            .await?;
+                (Side::Server, None) => {
+                    let port = ChosenPort::new().map_err(|error| format!("no port is free: {error}"))?;
+                    let remote = Remote { port: port.number, ..loopback.clone() };
+                    chosen.push(port);
+                    (remote.clone(), Endpoint::Dial(Address::Tcp(remote)))
+                }
+                (Side::Client, fixed) => {
+                    let listener = listen(fixed.unwrap_or(&loopback)).await?;
                     let remote = Remote::from(listener.socket_address().map_err(|error| error.to_string())?);
-                    if role == Side::Server {
-                        // Held until all are chosen, so that no port is chosen twice.
-                        reserved.push(listener);
-                        (remote.clone(), Endpoint::Dial(Address::Tcp(remote)))
-                    } else {
-                        (remote, accepting(listener))
-                    }
+                    (remote, accepting(listener))
                 }
             };
             fill(&format!("{{port.{name}}}"), &remote.port.to_string());
             endpoints.push((name.clone(), endpoint));
             remotes.push(remote);
         }
-        drop(reserved);
         let (host, port) = (&remotes[0].host, remotes[0].port.to_string());
         fill("{host}", host);
         fill("{port}", &port);
@@ -103,7 +102,7 @@ impl<'a> Launcher<'a> {
             .env("NETCONFORM_PORT", port);
         command
             .envs(self.stage.dialect.settings.password().map(|password| ("NETCONFORM_PASSWORD", password)));
-        let process = Process::spawn(command, adapter)
+        let process = Process::spawn(command, adapter, chosen)
             .map_err(|error| format!("cannot start `{}`: {error}", words[0]))?;
         Ok((endpoints, Life::Process(process)))
     }

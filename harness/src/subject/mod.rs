@@ -3,6 +3,7 @@
 mod adapter;
 mod instance;
 mod launcher;
+mod port;
 mod process;
 
 use std::fmt;

@@ -12,6 +12,7 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::Exit;
 use super::adapter::Ends;
+use super::port::ChosenPort;
 
 const KEPT_OUTPUT_BYTES: usize = 8 << 10;
 const SHOWN_LINES: usize = 15;
@@ -26,10 +27,11 @@ pub(super) struct Process {
     output: Arc<Mutex<VecDeque<u8>>>,
     reader: JoinHandle<()>,
     kill_at: Option<Instant>,
+    _ports: Vec<ChosenPort>,
 }
 
 impl Process {
-    pub fn spawn(mut command: Command, adapter: Option<Ends>) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, adapter: Option<Ends>, ports: Vec<ChosenPort>) -> io::Result<Self> {
         let (mut pipe, writer) = io::pipe()?;
         let stdout = if adapter.is_some() { Stdio::piped() } else { writer.try_clone()?.into() };
         command.stdin(Stdio::piped()).stdout(stdout).stderr(writer);
@@ -55,7 +57,7 @@ impl Process {
                 tail.drain(..excess);
             }
         });
-        Ok(Self { child: RefCell::new(child), output, reader, kill_at: None })
+        Ok(Self { child: RefCell::new(child), output, reader, kill_at: None, _ports: ports })
     }
 
     pub fn exit(&self) -> Option<Exit> {
