@@ -16,16 +16,16 @@ use transport::{Mock, TimeScale};
 pub struct BuiltInMocks;
 
 impl Mocks for BuiltInMocks {
-    fn mock(&self, dialect: &Arc<Dialect>, side: Side) -> Mock {
-        let machine = netconform_mocks::machine(dialect, side);
-        Mock {
+    fn mock(&self, dialect: &Arc<Dialect>, side: Side) -> syntax::Result<Mock> {
+        let machine = netconform_mocks::machine(dialect, side)?;
+        Ok(Mock {
             dialect: dialect.clone(),
             side,
             machine,
             rules: Vec::new(),
             scale: TimeScale::REAL,
             reports_sent: false,
-        }
+        })
     }
 
     fn host(&self) -> IpAddr {

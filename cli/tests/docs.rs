@@ -98,10 +98,8 @@ fn requirements_table(protocol: &Protocol) -> String {
     let mut table =
         String::from("| Id | Profile | Role | Level | Requirement | Basis |\n|---|---|---|---|---|---|\n");
     for each in protocol.requirements() {
-        let (profile, role) = (
-            each.profile.as_deref().unwrap_or("all"),
-            each.role.map_or("both".into(), |role| role.to_string()),
-        );
+        let profile = if each.profiles.is_empty() { "all".into() } else { each.profiles.join(", ") };
+        let role = each.role.as_deref().unwrap_or("both");
         writeln!(
             table,
             "| {} | {profile} | {role} | {} | {} | {} |",

@@ -49,12 +49,9 @@ impl Variant {
 
 fn variants(suite: &Suite) -> Vec<Variant> {
     let folder = repository().join("scenarios/mutants").join(&suite.dialect.protocol.name);
-    let files = [
-        format!("{}-{}", suite.dialect.profile, suite.role),
-        format!("{}-both", suite.dialect.profile),
-        suite.role.to_string(),
-    ]
-    .map(|name| folder.join(name + ".yaml"));
+    let stems =
+        suite.dialect.file_stems(suite.role).into_iter().chain([format!("{}-both", suite.dialect.profile)]);
+    let files: Vec<_> = stems.map(|stem| folder.join(stem + ".yaml")).collect();
     let entries = files
         .iter()
         .filter(|file| file.exists())
@@ -98,8 +95,11 @@ fn is_caught(variant: &Variant, suite: &Suite, requirement: &str) -> Result<(), 
 }
 
 fn requirements_are_covered(suite: &Suite) -> Result<(), Failed> {
-    let binding: Vec<_> =
-        suite.dialect.requirements().filter(|each| each.role.is_none_or(|role| role == suite.role)).collect();
+    let binding: Vec<_> = suite
+        .dialect
+        .requirements()
+        .filter(|each| each.role.as_ref().is_none_or(|role| role == suite.dialect.role(suite.role)))
+        .collect();
     let cited = || suite.cases.iter().flat_map(|case| case.checks.iter());
     let variants = variants(suite);
     let has_mutant = |id: &str| variants.iter().any(|variant| variant.text("breaks") == Some(id));

@@ -11,6 +11,7 @@ use crate::scenario::Checks;
 use crate::{Cause, Excerpt, Violation};
 
 const KEPT_ENTRIES: usize = 6;
+const KEPT_CHATTER: usize = 2;
 const SHOWN_BYTES: usize = 256;
 /// How far into a message, and back from its end, a secret is looked for.
 const SCANNED_BYTES: usize = 4096;
@@ -21,6 +22,8 @@ pub(crate) struct Entry {
     pub at: Duration,
     pub actor: String,
     pub what: Happened,
+    /// Part of a broadcast, which must not crowd out what the case is about.
+    pub is_chatter: bool,
 }
 
 #[derive(Clone)]
@@ -35,7 +38,9 @@ pub(crate) struct Transcript(VecDeque<Entry>);
 
 impl Transcript {
     pub fn push(&mut self, entry: Entry) {
-        if self.0.len() == KEPT_ENTRIES {
+        if entry.is_chatter && self.0.iter().filter(|kept| kept.is_chatter).count() >= KEPT_CHATTER {
+            self.0.iter().position(|kept| kept.is_chatter).and_then(|oldest| self.0.remove(oldest));
+        } else if self.0.len() == KEPT_ENTRIES {
             self.0.pop_front();
         }
         self.0.push_back(entry);
@@ -121,6 +126,8 @@ pub(crate) struct Breach {
     pub actual: Option<String>,
     /// Where `actual` is read from, in the last message of the transcript.
     pub offset: Option<usize>,
+    /// What was awaited did not come in time.
+    pub timed_out: bool,
     /// Each of these is taken from the running step if it is left open.
     pub checks: Option<Checks>,
     pub span: Option<Span>,
@@ -137,6 +144,7 @@ impl Breach {
             expected: None,
             actual: None,
             offset: None,
+            timed_out: false,
             checks: None,
             span: None,
             transcript: Transcript::default(),

@@ -78,6 +78,8 @@ pub struct CaseResult {
     pub duration_ms: f64,
     pub skip_reason: Option<String>,
     pub violations: Vec<Violation>,
+    /// What was tried again because a datagram may have been lost.
+    pub notes: Vec<String>,
     /// The command that runs this case alone, if it has violations.
     pub rerun: Option<String>,
     #[serde(skip)]

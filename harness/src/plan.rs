@@ -10,7 +10,9 @@ use netconform_transport::Rule;
 use walkdir::WalkDir;
 use wildmatch::WildMatch;
 
-use crate::scenario::{BuiltInLibrary, Case, FILE_KEYS, Origin, ScenarioFile};
+use crate::scenario::{
+    BuiltInLibrary, Case, FILE_KEYS, Origin, ScenarioFile, built_in_paths, parse_built_in,
+};
 
 #[derive(Clone, Default)]
 pub struct Selection {
@@ -38,7 +40,7 @@ pub struct Suite {
 
 impl Suite {
     pub fn name(&self) -> String {
-        format!("{}/{}", self.dialect.protocol.name, self.role)
+        format!("{}/{}", self.dialect.protocol.name, self.dialect.role(self.role))
     }
 }
 
@@ -128,41 +130,37 @@ impl Loader<'_> {
         for (protocol, profile) in
             profiles().filter(|(_, profile)| wanted.is_none_or(|wanted| wanted == *profile))
         {
-            Side::NAMED.into_iter().try_for_each(|(_, role)| self.built_in(protocol, profile, role))?;
+            protocol.roles().try_for_each(|role| self.built_in(protocol, profile, role))?;
         }
         Ok(())
     }
 
     fn source(&mut self, source: &str) -> Result<()> {
         let path = Path::new(source);
-        let suites = || {
-            Protocol::names().flat_map(|protocol| {
-                Side::NAMED.map(|(name, role)| (format!("{protocol}/{name}"), protocol, role))
-            })
-        };
-        let named: Vec<_> = suites()
-            .filter(|(suite, protocol, _)| suite == source || (*protocol == source && !path.exists()))
-            .collect();
-        for (_, protocol, role) in &named {
-            let protocol = Protocol::built_in(protocol)?;
-            let profile = self.selection.profile.as_deref().unwrap_or(protocol.default_profile());
-            protocol.check_profile(profile)?;
-            self.built_in(&protocol, profile, *role)?;
-        }
-        match named.is_empty() {
-            false => Ok(()),
-            true if path.exists() || is_yaml(path) => {
-                scenario_files(path)?.iter().try_for_each(|file| self.file(file))
+        let (name, role) = source.split_once('/').map_or((source, None), |(name, role)| (name, Some(role)));
+        if Protocol::names().any(|known| known == name) {
+            let protocol = Protocol::built_in(name)?;
+            let is_named = |own: &&str| role.map_or_else(|| !path.exists(), |role| role == *own);
+            if protocol.roles().any(|role| is_named(&role)) {
+                let profile = self.selection.profile.as_deref().unwrap_or(protocol.default_profile());
+                protocol.check_profile(profile)?;
+                return protocol
+                    .roles()
+                    .filter(is_named)
+                    .try_for_each(|role| self.built_in(&protocol, profile, role));
             }
-            true => Err(Error::unknown(
-                "suite or path",
-                source,
-                suites().map(|(suite, ..)| suite).filter(|suite| has_cases(suite)),
-            )),
         }
+        if path.exists() || is_yaml(path) {
+            return scenario_files(path)?.iter().try_for_each(|file| self.file(file));
+        }
+        let mut suites = Vec::new();
+        for name in Protocol::names() {
+            suites.extend(Protocol::built_in(name)?.roles().map(|role| format!("{name}/{role}")));
+        }
+        Err(Error::unknown("suite or path", source, suites.iter().filter(|suite| has_cases(suite))))
     }
 
-    fn built_in(&mut self, protocol: &Arc<Protocol>, profile: &str, role: Side) -> Result<()> {
+    fn built_in(&mut self, protocol: &Arc<Protocol>, profile: &str, role: &str) -> Result<()> {
         if !self.seen.insert(format!("{}/{role}/{profile}", protocol.name).into()) {
             return Ok(());
         }
@@ -195,14 +193,17 @@ impl Loader<'_> {
         file.roles
             .iter()
             .filter(|_| file.holds_for(profile))
-            .try_for_each(|role| self.add(&file, profile, *role))
+            .try_for_each(|role| self.add(&file, profile, role))
     }
 
-    fn add(&mut self, file: &ScenarioFile, profile: &str, role: Side) -> Result<()> {
+    fn add(&mut self, file: &ScenarioFile, profile: &str, role: &str) -> Result<()> {
         let same_dialect = |suite: &Suite| {
             suite.dialect.protocol.name == file.protocol.name && suite.dialect.profile == profile
         };
-        let index = match self.suites.iter().position(|(suite, _)| same_dialect(suite) && suite.role == role)
+        let index = match self
+            .suites
+            .iter()
+            .position(|(suite, _)| same_dialect(suite) && suite.dialect.role(suite.role) == role)
         {
             Some(index) => index,
             None => {
@@ -210,13 +211,14 @@ impl Loader<'_> {
                     Some((suite, _)) => suite.dialect.clone(),
                     None => Dialect::new(&file.protocol, Some(profile), &self.selection.overrides)?,
                 };
+                let (dialect, role) = dialect.playing("server")?.0.playing(role)?;
                 let library = BuiltInLibrary::new(&dialect, role);
                 self.suites.push((Suite { dialect, role, cases: Vec::new() }, library));
                 self.suites.len() - 1
             }
         };
         let (suite, library) = &mut self.suites[index];
-        suite.cases.extend(file.cases(&suite.dialect, role, library)?.into_iter().map(Arc::new));
+        suite.cases.extend(file.cases(&suite.dialect, suite.role, library)?.into_iter().map(Arc::new));
         Ok(())
     }
 }
@@ -225,16 +227,16 @@ fn has_cases(suite: &str) -> bool {
     !netconform_scenarios::folder(suite).is_empty()
 }
 
-/// The case that shows whether a subject in `role` speaks `dialect`, if the protocol has one.
-pub(crate) fn probe(dialect: &Arc<Dialect>, role: Side, endpoints: &[String]) -> Option<Case> {
-    let paths = [format!("{}-{role}", dialect.profile), role.to_string()]
-        .map(|name| format!("{}/probes/{name}.yaml", dialect.protocol.name));
-    let path = paths.into_iter().find(|path| netconform_scenarios::file(path).is_some())?;
-    let cases = netconform_syntax::parse(&path, netconform_scenarios::file(&path)?)
-        .and_then(|root| ScenarioFile::new(root, Origin::BuiltIn))
+/// The cases that show whether a subject in `role` speaks `dialect`, if the protocol has any. The first opens a
+/// run. Where that one leaves traces, the last is a lighter one that shows only that the subject is alive.
+pub(crate) fn probes(dialect: &Arc<Dialect>, role: Side, endpoints: &[String]) -> Vec<Case> {
+    let Some(path) = built_in_paths(dialect, "probes", role).into_iter().next() else { return Vec::new() };
+    let cases = ScenarioFile::new(parse_built_in(&path), Origin::BuiltIn)
         .and_then(|file| file.cases(dialect, role, &BuiltInLibrary::new(dialect, role)));
     // Only a setting that no message can hold fails here, and the cases have then refused it already.
-    cases.ok()?.into_iter().find(|case| case.fits(endpoints))
+    let mut cases: Vec<_> = cases.into_iter().flatten().filter(|case| case.fits(endpoints)).collect();
+    cases.truncate(1 + usize::from(cases.first().is_some_and(|first| first.disruptive)));
+    cases
 }
 
 pub(crate) fn is_yaml(path: &Path) -> bool {
@@ -301,11 +303,8 @@ pub fn check_file(path: &Path, profile: Option<&str>, overrides: &Overrides) -> 
                 protocol.check_profile(node.text()?).map_err(|error| error.at(&node.span))?;
             }
             let dialect = dialect(&protocol, own_profile.map(Node::text).transpose()?.or(profile))?;
-            let side = root
-                .get("role")
-                .map(|role| role.choice("role", &Side::NAMED))
-                .transpose()?
-                .unwrap_or(Side::Server);
+            let playing = |role: &Node| dialect.playing(role.text()?).map_err(|error| error.at(&role.span));
+            let (dialect, side) = root.get("role").map_or_else(|| dialect.playing("server"), playing)?;
             Ok(counted(Rule::compile_file(&root, &dialect, side)?.len(), "rule"))
         }
         FileKind::Scenario => {
@@ -315,7 +314,8 @@ pub fn check_file(path: &Path, profile: Option<&str>, overrides: &Overrides) -> 
             for profile in if own_profiles.is_empty() { vec![profile] } else { own_profiles } {
                 let dialect = dialect(&file.protocol, profile)?;
                 for role in &file.roles {
-                    let cases = file.cases(&dialect, *role, &BuiltInLibrary::new(&dialect, *role))?;
+                    let (dialect, role) = dialect.playing(role)?;
+                    let cases = file.cases(&dialect, role, &BuiltInLibrary::new(&dialect, role))?;
                     count += cases.len();
                     refuse_repeated_ids(&cases.into_iter().map(Arc::new).collect::<Vec<_>>())?;
                 }

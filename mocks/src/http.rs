@@ -101,12 +101,3 @@ impl Caller {
         Some(outcome)
     }
 }
-
-/// An operation's result, by the adapter protocol.
-pub fn answer(outcome: Result<Value, &str>) -> Action {
-    Action::Answer(match outcome {
-        Ok(Value::Null) => json!({"ok": true}),
-        Ok(value) => json!({"ok": true, "value": value}),
-        Err(error) => json!({"ok": false, "error": error}),
-    })
-}

@@ -32,7 +32,7 @@ impl Machine for Scripted {
             Input::Junk(id, _) => actions.push(Action::Close(id, "the message is too long")),
             Input::Closed(_) if self.side == Side::Client => actions.push(Action::Exit),
             Input::Closed(id) => self.latest = self.latest.filter(|latest| *latest != id),
-            Input::Message(..) | Input::Stalled(_) => {}
+            Input::Message(..) | Input::Stalled(_) | Input::Listening(_) => {}
         }
         if let Some(id) = self.latest {
             actions.extend(self.commands.drain(..).map(|message| Action::Send(id, message)));

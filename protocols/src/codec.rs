@@ -103,18 +103,37 @@ pub struct Frame {
     pub findings: Vec<Finding>,
 }
 
+/// What a datagram is to its message.
+pub enum Part {
+    Whole,
+    Held,
+    /// With the bytes of all parts, joined.
+    Completes(Vec<u8>),
+}
+
 /// Bytes of a conversation, their meaning and their faults.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Message {
     /// Null for bytes that are not a message.
     pub value: Value,
     pub bytes: Vec<u8>,
+    /// For a message to be sent in several datagrams, where each but the first starts.
+    pub cuts: Vec<usize>,
     pub findings: Vec<Finding>,
 }
 
 impl Message {
     pub fn raw(bytes: Vec<u8>) -> Self {
-        Self { value: Value::Null, bytes, findings: Vec::new() }
+        Self { value: Value::Null, bytes, cuts: Vec::new(), findings: Vec::new() }
+    }
+
+    /// The bytes as they are sent: whole, or datagram by datagram.
+    pub fn packets(&self) -> impl Iterator<Item = &[u8]> {
+        let cuts = self.cuts.iter().copied();
+        [0].into_iter()
+            .chain(cuts.clone())
+            .zip(cuts.chain([self.bytes.len()]))
+            .map(|(start, end)| &self.bytes[start..end])
     }
 
     /// The decoded message, cut short if it is long.
@@ -143,11 +162,26 @@ impl EncodeError {
 /// One connection's translation between bytes and messages.
 pub trait Codec: Send {
     /// The message at the front of `bytes`, or `None` until more arrive. An error means that nothing further
-    /// can be framed. A message that frames is returned whatever is wrong with it.
+    /// can be framed. A message that frames is returned whatever is wrong with it. On UDP, `bytes` are all of it.
     fn decode(&mut self, from: Side, bytes: &[u8]) -> Result<Option<Frame>, Finding>;
 
     /// Fills in every field that `message` leaves out, and writes the given ones even when they are wrong.
     fn encode(&mut self, from: Side, message: &Map<String, Value>) -> Result<Vec<u8>, EncodeError>;
+
+    /// On UDP, sees each datagram before `decode` sees a message.
+    fn join(&mut self, _from: Side, _datagram: &[u8]) -> Result<Part, Finding> {
+        Ok(Part::Whole)
+    }
+
+    /// On UDP, the datagrams that carry the encoded `message`.
+    fn divide(&mut self, _message: &Map<String, Value>, bytes: Vec<u8>) -> Result<Vec<Vec<u8>>, EncodeError> {
+        Ok(vec![bytes])
+    }
+
+    /// What is wrong if the datagrams that `join` holds are all that come.
+    fn missing_parts(&self) -> Option<Finding> {
+        None
+    }
 
     /// The message that `bytes` are if no more follow, for one that has no end of its own.
     fn decode_last(&mut self, _from: Side, _bytes: &[u8]) -> Option<Frame> {

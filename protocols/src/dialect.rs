@@ -16,6 +16,8 @@ pub struct Dialect {
     pub protocol: Arc<Protocol>,
     pub profile: String,
     pub endpoint: String,
+    /// The role that listens, where a protocol has several.
+    pub server: String,
     pub settings: Arc<Settings>,
     /// By message type.
     pub(crate) schemas: Arc<IndexMap<String, Schema>>,
@@ -27,7 +29,7 @@ impl Dialect {
         let profile = profile.unwrap_or(protocol.default_profile());
         protocol.check_profile(profile)?;
         let definition = &protocol.definition.profiles[profile];
-        let folder = format!("{}/{}", protocol.name, definition.schemas.as_deref().unwrap_or(profile));
+        let folder = format!("{}/{}", protocol.name, definition.like.as_deref().unwrap_or(profile));
         let texts: IndexMap<_, _> = netconform_schemas::folder(&folder).collect();
         let aliases =
             definition.same_schema.iter().map(|(kind, other)| (kind.as_str(), texts[other.as_str()]));
@@ -36,6 +38,7 @@ impl Dialect {
             protocol: protocol.clone(),
             profile: profile.to_owned(),
             endpoint: protocol.endpoints()[0].clone(),
+            server: Side::Server.to_string(),
             settings: Arc::new(Settings::new(protocol, profile, overrides)?),
             schemas: Arc::new(schemas.map(|(kind, text)| (kind.to_owned(), Schema::new(text))).collect()),
         }))
@@ -52,13 +55,58 @@ impl Dialect {
         }
     }
 
-    /// The same dialect with the settings of a mapping.
-    pub fn with(&self, settings: &Node) -> Result<Arc<Self>> {
+    /// The dialect in which `role` is played, and that role's side.
+    pub fn playing(self: &Arc<Self>, role: &str) -> Result<(Arc<Self>, Side)> {
+        let side = self.protocol.side_of(role)?;
+        Ok(match self.role(side) == role {
+            true => (self.clone(), side),
+            false => (Arc::new(Self { server: role.to_owned(), ..Self::clone(self) }), side),
+        })
+    }
+
+    pub fn role(&self, side: Side) -> &str {
+        if side == Side::Server { &self.server } else { "client" }
+    }
+
+    /// The names that a data file for `side` may have, the most particular first.
+    pub fn file_stems(&self, side: Side) -> Vec<String> {
+        let (profiles, role) = ([&self.profile].into_iter().chain(&self.definition().like), self.role(side));
+        profiles.map(|profile| format!("{profile}-{role}")).chain([role.to_owned()]).collect()
+    }
+
+    /// The same dialect with the settings of a mapping, in which `role` names the server.
+    pub fn with(self: &Arc<Self>, settings: &Node) -> Result<Arc<Self>> {
         let mut overrides = Overrides::default();
         overrides.configure(settings)?;
+        overrides.configured.retain(|(name, ..)| name != "role");
+        let mut server = self.server.clone();
+        if let Some(role) = settings.get("role") {
+            match self.protocol.side_of(role.text()?).map_err(|error| error.at(&role.span))? {
+                Side::Server => role.text()?.clone_into(&mut server),
+                Side::Client => return Err(role.error("the client's peer is a role that listens")),
+            }
+        }
         overrides.check_used(&[(&self.protocol, &self.profile)])?;
         let settings = Arc::new(self.settings.changed(&self.protocol, &self.profile, &overrides)?);
-        Ok(Arc::new(Self { settings, ..self.clone() }))
+        Ok(Arc::new(Self { settings, server, ..Self::clone(self) }))
+    }
+
+    pub fn is_udp(&self) -> bool {
+        self.endpoint == "udp"
+    }
+
+    /// Whether `{hex: …}` is bytes that go past the codec, and not a message of its own.
+    pub(crate) fn hex_is_raw(&self) -> bool {
+        self.field_types().all(|(name, _)| name != "hex")
+    }
+
+    pub(crate) fn is_repeatable(&self, kind: &str) -> bool {
+        self.definition().repeatable.iter().any(|listed| listed == kind)
+    }
+
+    /// How often what may have been lost is tried again.
+    pub fn retries(&self) -> u64 {
+        self.settings.get("retries").and_then(Value::as_u64).unwrap_or(0)
     }
 
     pub fn is_http(&self) -> bool {
@@ -92,14 +140,16 @@ impl Dialect {
     }
 
     pub fn requirements(&self) -> impl Iterator<Item = &Arc<Requirement>> {
-        let holds = |requirement: &&Arc<Requirement>| {
-            requirement.profile.as_ref().is_none_or(|only| *only == self.profile)
-        };
-        self.protocol.requirements().iter().filter(holds)
+        self.protocol.requirements().iter().filter(|requirement| requirement.holds_in(&self.profile))
     }
 
     pub fn requirement(&self, id: &str) -> Option<&Arc<Requirement>> {
         self.requirements().find(|requirement| requirement.id == id)
+    }
+
+    /// Whether `id` is a requirement of other profiles only.
+    pub(crate) fn waives(&self, id: &str) -> bool {
+        self.protocol.requirements().iter().any(|known| known.id == id && !known.holds_in(&self.profile))
     }
 
     /// The requirement that an unfinished message breaks.

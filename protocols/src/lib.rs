@@ -1,6 +1,8 @@
 //! What bytes mean: codecs, profiles, schema validation and message patterns. No I/O and no clock.
 
 mod arcus;
+pub mod arma3;
+mod binary;
 mod codec;
 mod dialect;
 mod hex_text;
@@ -8,19 +10,20 @@ mod http;
 mod invariant;
 pub mod matchmaking;
 mod pattern;
+mod plain;
 mod protocol;
 mod rcon;
 mod redact;
 mod requirement;
+mod rtype;
 mod schema;
 mod settings;
 mod spelling;
-mod tcp;
 mod template;
 mod wire;
 
 pub use crate::http::escape as escape_segment;
-pub use codec::{Codec, EncodeError, Finding, Frame, Message, Origin, Side, Start};
+pub use codec::{Codec, EncodeError, Finding, Frame, Message, Origin, Part, Side, Start};
 pub use dialect::Dialect;
 pub use hex_text::parse_hex;
 pub use invariant::{Exchange, Invariant};
@@ -39,6 +42,9 @@ const BUILT_IN: &[(&str, codec::MakeCodec, invariant::Invariants)] = &[
     ("arcus", arcus::codec, &[]),
     ("rcon", rcon::codec, &[]),
     ("matchmaking", matchmaking::codec, matchmaking::INVARIANTS),
+    ("rtype", rtype::codec, &[]),
+    ("arma3", arma3::codec, &[]),
     ("http", http::plain_codec, &[]),
-    ("tcp", tcp::codec, &[]),
+    ("tcp", plain::tcp::codec, &[]),
+    ("udp", plain::udp::codec, &[]),
 ];

@@ -23,6 +23,12 @@ pub struct Protocol {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Definition {
     endpoints: Vec<String>,
+    /// Endpoints that a server opens as it goes, on ports that its replies name.
+    #[serde(default)]
+    learned: Vec<String>,
+    /// Roles that listen, beside `server`.
+    #[serde(default)]
+    other_servers: Vec<String>,
     #[serde(default)]
     exclusive: bool,
     pub secret_fields: Vec<String>,
@@ -40,14 +46,17 @@ pub(crate) struct Profile {
     /// By endpoint, the requirement that an unfinished message breaks.
     #[serde(default)]
     pub framing: IndexMap<String, String>,
-    /// The folder of its schemas, if not its own.
-    pub schemas: Option<String>,
+    /// The profile whose schemas, groups and probes it shares.
+    pub like: Option<String>,
     /// Message types that use another's schema.
     #[serde(default)]
     pub same_schema: IndexMap<String, String>,
     pub connecting_disrupts: Option<String>,
     #[serde(default)]
     pub unsolicited: IndexMap<Side, Vec<String>>,
+    /// The types of datagram that may be sent again when no reply comes.
+    #[serde(default)]
+    pub repeatable: Vec<String>,
     #[serde(default)]
     settings: IndexMap<String, Setting>,
 }
@@ -108,6 +117,24 @@ impl Protocol {
 
     pub fn endpoints(&self) -> &[String] {
         &self.definition.endpoints
+    }
+
+    /// The endpoints that a server listens on from its start.
+    pub fn standing_endpoints(&self) -> impl Iterator<Item = &String> {
+        self.endpoints().iter().filter(|name| !self.definition.learned.contains(name))
+    }
+
+    pub fn roles(&self) -> impl Iterator<Item = &str> {
+        let others = self.definition.other_servers.iter().map(String::as_str);
+        Side::NAMED.into_iter().map(|(name, _)| name).chain(others)
+    }
+
+    pub fn side_of(&self, role: &str) -> Result<Side> {
+        match role {
+            "client" => Ok(Side::Client),
+            _ if self.roles().any(|known| known == role) => Ok(Side::Server),
+            _ => Err(Error::unknown("role", role, self.roles())),
+        }
     }
 
     /// Whether every case needs the subject to itself.

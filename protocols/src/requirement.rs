@@ -4,8 +4,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Side;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Level {
@@ -32,10 +30,16 @@ pub struct Requirement {
     pub text: String,
     /// The document's section, or the implementation in which it was observed.
     pub basis: String,
-    /// The one profile in which it holds, if not all.
+    /// The profiles in which it holds; empty for all.
+    #[serde(default, skip_serializing)]
+    pub profiles: Vec<String>,
+    /// The one role that it binds, if not all.
     #[serde(skip_serializing)]
-    pub profile: Option<String>,
-    /// The one role that it binds, if not both.
-    #[serde(skip_serializing)]
-    pub role: Option<Side>,
+    pub role: Option<String>,
+}
+
+impl Requirement {
+    pub fn holds_in(&self, profile: &str) -> bool {
+        self.profiles.is_empty() || self.profiles.iter().any(|listed| listed == profile)
+    }
 }

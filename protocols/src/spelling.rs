@@ -16,6 +16,8 @@ pub struct Outgoing {
     template: Template,
     /// Sent although it is wrong, so not validated.
     pub invalid: bool,
+    /// The protocol allows sending it again when no reply comes.
+    pub repeatable: bool,
     pub span: Span,
 }
 
@@ -31,9 +33,17 @@ impl Dialect {
         Pattern::compile(&self.spelled(node, true)?, names)
     }
 
-    /// Compiles some fields of a message.
+    /// Compiles some fields of a message, where `null` stands for leaving one out.
     pub fn fields(&self, node: &Node, names: &Names) -> Result<Template> {
-        Template::compile(&self.spelled(node, true)?, names)
+        let entries =
+            node.entries().map_err(|_| node.expected("a mapping of message fields"))?.iter().cloned();
+        let (removed, set): (Vec<_>, Vec<_>) =
+            entries.partition(|(_, value)| matches!(value.kind, Kind::Null));
+        removed.iter().try_for_each(|(key, _)| {
+            self.field_type(&key.name).map(drop).map_err(|error| error.at(&key.span))
+        })?;
+        let set = self.spelled(&node.replaced(Kind::Map(set.into()))?, true)?;
+        Template::compile(&node.replaced(Kind::Map([set.entries()?, &removed].concat().into()))?, names)
     }
 
     /// Compiles the value of one field.
@@ -52,7 +62,7 @@ impl Dialect {
     ) -> Result<Vec<Outgoing>> {
         let mut wire = Wire::new(self, from.peer(), Start::Anywhere);
         let compile = |node: &Node| {
-            let raw = node.get("hex").is_some() && wire.is_framed();
+            let raw = node.get("hex").is_some() && self.hex_is_raw();
             let spelled = if raw { raw_bytes(node)? } else { self.spelled(node, !invalid)? };
             let template = Template::compile(&spelled, names)?.with_path_in("path");
             if let Some(value) = template.fixed() {
@@ -66,7 +76,9 @@ impl Dialect {
                         .help("add `invalid: true` to send it on purpose"));
                 }
             }
-            Ok(Outgoing { template, invalid, span: node.span.clone() })
+            let kind = node.get("type").and_then(|kind| kind.text().ok());
+            let repeatable = kind.is_some_and(|kind| self.is_repeatable(kind));
+            Ok(Outgoing { template, invalid, repeatable, span: node.span.clone() })
         };
         node.one_or_more()?.iter().map(compile).collect()
     }

@@ -16,6 +16,8 @@ pub struct Names {
     pub captured: Vec<String>,
     /// Every name that a capture has set, in case it was captured before as well.
     pub written: Vec<String>,
+    /// The alternative just compiled ends its case, so nothing later depends on what it captures.
+    pub is_dead_end: bool,
 }
 
 impl Names {

@@ -4,10 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::{Buf, BytesMut};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use crate::codec::Part;
 use crate::hex_text::hex_field;
 use crate::{Codec, Dialect, EncodeError, Finding, Frame, Message, Origin, Pattern, Side, Start};
+
+/// What UDP carries over IPv4.
+const MAX_DATAGRAM_BYTES: usize = 65_507;
 
 pub struct Wire {
     dialect: Arc<Dialect>,
@@ -102,6 +106,16 @@ impl Wire {
         }
     }
 
+    /// The message that a datagram completes. The error is its bytes, with the reason why they are none.
+    pub fn next_datagram(&mut self, datagram: Vec<u8>) -> Result<Option<Message>, Message> {
+        let whole = read_datagram(&mut *self.codec, self.from, datagram)?;
+        Ok(whole.map(|(frame, bytes)| self.judge(frame, bytes)))
+    }
+
+    pub fn missing_parts(&self) -> Option<Finding> {
+        self.codec.missing_parts()
+    }
+
     /// What is unread when no more is awaited: a message if it can be one, else raw bytes.
     pub fn take_rest(&mut self) -> Option<Message> {
         let message = (!self.is_framed()).then(|| self.last_message()).flatten();
@@ -112,55 +126,112 @@ impl Wire {
 
     /// The message as the peer will read it, with whatever is wrong with it.
     pub fn encode(&mut self, message: &Value) -> Result<Message, EncodeError> {
-        self.raw(message).unwrap_or_else(|| self.bytes(message).map(|bytes| self.proofread(bytes)))
+        let written = self.bytes(message)?;
+        Ok(self.proofread(message, written))
     }
 
-    /// As `encode`, for when nobody looks at the message.
-    pub fn bytes(&mut self, message: &Value) -> Result<Vec<u8>, EncodeError> {
-        match self.raw(message) {
-            Some(raw) => raw.map(|raw| raw.bytes),
-            None => self.codec.encode(self.from.peer(), object(message)?),
-        }
+    /// As `encode`, for when nobody looks at more than the bytes.
+    pub fn bytes(&mut self, message: &Value) -> Result<Message, EncodeError> {
+        write(&mut *self.codec, &self.dialect, self.from.peer(), message)
     }
 
     /// As `encode`, without counting as sent.
     pub fn preview(&mut self, message: &Value) -> Result<Message, EncodeError> {
-        if let Some(raw) = self.raw(message) {
-            return raw;
+        let written = write(&mut *self.proofreader, &self.dialect, self.from.peer(), message)?;
+        Ok(self.proofread(message, written))
+    }
+
+    fn proofread(&mut self, message: &Value, written: Message) -> Message {
+        if raw_hex(&self.dialect, message).is_some() {
+            return written;
         }
-        let bytes = self.proofreader.encode(self.from.peer(), object(message)?)?;
-        Ok(self.proofread(bytes))
+        let read =
+            if self.dialect.is_udp() { self.reread_datagrams(&written) } else { self.reread(&written.bytes) };
+        match read {
+            Ok(frame) => Message { cuts: written.cuts, ..self.judge(frame, written.bytes) },
+            Err(finding) => Message { findings: vec![finding], ..written },
+        }
     }
 
-    /// `{hex: …}` goes past the codec.
-    fn raw(&self, message: &Value) -> Option<Result<Message, EncodeError>> {
-        let hex = message.get("hex").filter(|_| self.is_framed())?;
-        Some(hex_field("hex", hex).map(Message::raw))
+    fn reread(&mut self, bytes: &[u8]) -> Result<Frame, Finding> {
+        let frame = match self.proofreader.is_framed() {
+            true => self.proofreader.decode(self.from.peer(), bytes)?,
+            false => self.proofreader.decode_last(self.from.peer(), bytes),
+        };
+        let frame = frame.filter(|frame| frame.length == bytes.len());
+        frame.ok_or_else(|| Finding::new("", "", 0, "the stated length is not the length of the message"))
     }
 
-    fn proofread(&mut self, bytes: Vec<u8>) -> Message {
-        let from = self.from.peer();
-        let decoded = match self.proofreader.is_framed() {
-            true => self.proofreader.decode(from, &bytes),
-            false => Ok(self.proofreader.decode_last(from, &bytes)),
-        };
-        let finding = match decoded {
-            Ok(Some(frame)) if frame.length == bytes.len() => return self.judge(frame, bytes),
-            Ok(_) => Finding::new("", "", 0, "the stated length is not the length of the message"),
-            Err(finding) => finding,
-        };
-        Message { findings: vec![finding], ..Message::raw(bytes) }
+    fn reread_datagrams(&self, written: &Message) -> Result<Frame, Finding> {
+        // A codec of its own, so that no part of an earlier message is held.
+        let mut codec = (self.dialect.protocol.make_codec)(&self.dialect, Start::Anywhere);
+        for datagram in written.packets() {
+            let read = read_datagram(&mut *codec, self.from.peer(), datagram.to_vec());
+            if let Some((frame, _)) = read.map_err(|mut junk| junk.findings.remove(0))? {
+                return Ok(frame);
+            }
+        }
+        Err(codec.missing_parts().unwrap_or_else(|| Finding::unplaced("", "", "nothing is sent")))
     }
 
     fn judge(&self, frame: Frame, bytes: Vec<u8>) -> Message {
-        let mut message = Message { value: frame.value, bytes, findings: frame.findings };
+        let mut message = Message { value: frame.value, findings: frame.findings, ..Message::raw(bytes) };
         if let Some(schema) = message.kind().and_then(|kind| self.dialect.schemas.get(kind)) {
             message.findings.extend(schema.findings(&message.value));
         }
+        message.findings.retain(|finding| !self.dialect.waives(&finding.requirement));
         message
     }
 }
 
-fn object(message: &Value) -> Result<&Map<String, Value>, EncodeError> {
-    message.as_object().ok_or_else(|| EncodeError::new("message", "must be a mapping of fields"))
+fn raw_hex<'a>(dialect: &Dialect, message: &'a Value) -> Option<&'a Value> {
+    message.get("hex").filter(|_| dialect.hex_is_raw())
+}
+
+fn write(
+    codec: &mut dyn Codec,
+    dialect: &Dialect,
+    from: Side,
+    message: &Value,
+) -> Result<Message, EncodeError> {
+    let fields =
+        message.as_object().ok_or_else(|| EncodeError::new("message", "must be a mapping of fields"))?;
+    let datagrams = match raw_hex(dialect, message) {
+        Some(hex) => vec![hex_field("hex", hex)?],
+        None if dialect.is_udp() => {
+            codec.encode(from, fields).and_then(|bytes| codec.divide(fields, bytes))?
+        }
+        None => return codec.encode(from, fields).map(Message::raw),
+    };
+    if let Some(long) =
+        datagrams.iter().find(|datagram| dialect.is_udp() && datagram.len() > MAX_DATAGRAM_BYTES)
+    {
+        let problem = format!("is {} bytes, and a datagram holds {MAX_DATAGRAM_BYTES}", long.len());
+        return Err(EncodeError::new("message", problem));
+    }
+    let mut datagrams = datagrams.into_iter();
+    let mut written = Message::raw(datagrams.next().unwrap_or_default());
+    for datagram in datagrams {
+        written.cuts.push(written.bytes.len());
+        written.bytes.extend(datagram);
+    }
+    Ok(written)
+}
+
+fn read_datagram(
+    codec: &mut dyn Codec,
+    from: Side,
+    datagram: Vec<u8>,
+) -> Result<Option<(Frame, Vec<u8>)>, Message> {
+    let junk = |bytes, finding| Message { findings: vec![finding], ..Message::raw(bytes) };
+    let whole = match codec.join(from, &datagram) {
+        Ok(Part::Whole) => datagram,
+        Ok(Part::Held) => return Ok(None),
+        Ok(Part::Completes(joined)) => joined,
+        Err(finding) => return Err(junk(datagram, finding)),
+    };
+    match codec.decode(from, &whole) {
+        Ok(frame) => Ok(frame.map(|frame| (frame, whole))),
+        Err(finding) => Err(junk(whole, finding)),
+    }
 }

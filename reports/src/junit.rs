@@ -49,8 +49,10 @@ fn test_case(case: &CaseResult, strict: bool) -> TestCase {
     }
     let mut test = TestCase::new(case.id.as_str(), status);
     test.set_classname(case.suite.as_str()).set_time(Duration::from_secs_f64(case.duration_ms / 1000.0));
-    if !fails && !details.is_empty() {
-        test.set_system_out(details);
+    let notes = case.notes.iter().map(|note| printable(note) + "\n");
+    let output: String = notes.chain((!fails).then_some(details)).collect();
+    if !output.is_empty() {
+        test.set_system_out(output);
     }
     test
 }

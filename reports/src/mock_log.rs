@@ -88,6 +88,9 @@ impl Scribe {
             Observation::Opened(id) => self.line(id, '-', "connected"),
             Observation::Closing(id, reason) => self.line(id, '-', &format!("closing: {reason}")),
             Observation::Event(id, Event::Sent(message)) => self.line(id, '>', &self.show(message)),
+            Observation::Event(id, Event::Lost(message)) => {
+                self.line(id, '-', &format!("a rule loses {}", self.show(message)))
+            }
             Observation::Event(id, Event::Closed(ending)) => self.line(id, '-', &ending.to_string()),
             Observation::Event(id, Event::Halt(halt)) => {
                 self.line(id, '-', &format!("a rule makes the mock {halt:?}").to_lowercase())

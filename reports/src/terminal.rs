@@ -93,6 +93,9 @@ impl Terminal {
             format!("  {DIM}{}{DIM:#}", printable(&case.title))
         };
         let mut text = format!("{style}{word}{style:#} {}{title}\n", case.id);
+        for note in &case.notes {
+            let _ = writeln!(text, "     {DIM}{}{DIM:#}", printable(note));
+        }
         let mut in_full = false;
         for violation in &case.violations {
             let brief = format!("[{}] {}", cited_ids(violation), printable(&violation.summary));

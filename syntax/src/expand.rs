@@ -8,6 +8,9 @@ use serde_json::Value;
 use crate::node::check_weight;
 use crate::{Error, Key, Kind, Node, Part, Result};
 
+/// The variable that holds the name of a step's actor.
+const ACTOR: &str = "actor";
+
 /// Named values, inner ones hiding outer ones.
 #[derive(Clone, Default)]
 pub struct Scope {
@@ -77,7 +80,7 @@ impl Scope {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.names.iter().map(|(name, _)| &**name)
+        self.names.iter().map(|(name, _)| &**name).chain([ACTOR])
     }
 
     /// Writes out `${name}`, `$repeat` and `$join`. Substituted values are not scanned again, so a setting
@@ -119,6 +122,7 @@ impl Scope {
                 Ok(node.clone())
             }
             Some((_, Binding::Given(value))) => place.replaced_by_json(value),
+            None if name == ACTOR => place.replaced(Kind::Text(self.actor.as_str().into())),
             None => place.replaced(Kind::Pending([Part::Variable(self.qualified(name))].into())),
         }
     }

@@ -11,8 +11,8 @@ mod tls;
 
 pub use driver::{Door, Mock, Observation, Observer, Stop};
 pub use link::{Ending, Event, Link};
-pub use machine::{Action, ConnectionId, Input, Machine};
-pub use net::{Address, Connection, Listener, Remote};
+pub use machine::{Action, ConnectionId, Input, Machine, Opening, Prepared};
+pub use net::{Address, Connection, Listener, Network, Remote};
 pub use outbox::{Finish, Split};
 pub use rules::{RULE_KEYS, Rule, RuleHost};
 pub use time_scale::TimeScale;

@@ -1,5 +1,7 @@
 //! What a mock is: (state, input, now) to actions, with no sockets and no clock.
 
+use std::net::IpAddr;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use netconform_protocols::Message;
@@ -9,8 +11,10 @@ use serde_json::Value;
 pub type ConnectionId = u64;
 
 pub enum Input<'a> {
-    /// With the name of its endpoint.
-    Opened(ConnectionId, &'a str),
+    /// On UDP, a peer's first datagram follows.
+    Opened(ConnectionId, Opening<'a>),
+    /// What came of `Action::Listen`, before any other input: the port, unless it could not be had.
+    Listening(Option<u16>),
     Message(ConnectionId, &'a Message),
     /// Bytes that cannot be framed.
     Junk(ConnectionId, &'a Message),
@@ -25,9 +29,38 @@ pub enum Input<'a> {
     Command(Value),
 }
 
+#[derive(Clone, Copy)]
+pub struct Opening<'a> {
+    pub endpoint: &'a str,
+    /// The port of the side that listens.
+    pub port: u16,
+    pub peer: IpAddr,
+}
+
+/// A message that is encoded once, however often it is sent. Its bytes must not depend on the connection.
+#[derive(Debug, PartialEq)]
+pub struct Prepared {
+    pub(crate) value: Value,
+    pub(crate) written: OnceLock<Message>,
+}
+
+impl Prepared {
+    pub fn new(value: Value) -> Arc<Self> {
+        Arc::new(Self { value, written: OnceLock::new() })
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub enum Action {
     Send(ConnectionId, Value),
+    SendPrepared(ConnectionId, Arc<Prepared>),
+    /// The UDP peer has shown that its address is its own, so what it is sent is no longer limited.
+    Trust(ConnectionId),
+    /// Opens a UDP port: this one, or any if the mock's own was left to the system.
+    Listen(u16),
+    Unlisten(u16),
+    /// Connects to a UDP port of the target's host.
+    ConnectTo(u16),
     /// With the reason, for the log.
     Close(ConnectionId, &'static str),
     /// The peer broke a requirement in a way that no single message shows.

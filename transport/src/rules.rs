@@ -8,7 +8,7 @@ use netconform_syntax::{Fields, Node, Result};
 
 use crate::{Finish, Split};
 
-pub const RULE_KEYS: [&str; 18] = [
+pub const RULE_KEYS: [&str; 22] = [
     "via",
     "received",
     "sending",
@@ -23,12 +23,17 @@ pub const RULE_KEYS: [&str; 18] = [
     "drop",
     "patch",
     "duplicate",
+    "lose",
+    "reorder",
+    "jitter",
+    "seed",
     "delay",
     "split",
     "gap",
     "then",
 ];
-const EFFECT_KEYS: [&str; 7] = ["reply", "drop", "patch", "duplicate", "delay", "split", "then"];
+const EFFECT_KEYS: [&str; 10] =
+    ["reply", "drop", "patch", "duplicate", "lose", "reorder", "jitter", "delay", "split", "then"];
 const MIN_PERIOD: Duration = Duration::from_millis(1);
 
 /// Whose connections the rules act on.
@@ -51,10 +56,41 @@ pub struct Rule {
     /// Whether what set the rule off goes no further.
     pub(crate) consumes: bool,
     pub(crate) patch: Option<Template>,
-    pub(crate) duplicate: bool,
+    pub(crate) chances: Chances,
     pub(crate) delay: Option<Duration>,
     pub(crate) split: Option<Split>,
     pub(crate) then: Option<Finish>,
+}
+
+/// What may befall a rule's reply, or else the message that it matched.
+#[derive(Debug)]
+pub(crate) struct Chances {
+    pub lose: f64,
+    pub duplicate: f64,
+    pub reorder: f64,
+    pub jitter: Duration,
+    pub seed: u64,
+}
+
+impl Chances {
+    fn read(fields: Fields<'_>) -> Result<Self> {
+        let chance = |node: &Node| {
+            let value = node.to_json()?;
+            let chance = value
+                .as_f64()
+                .or(value.as_bool().map(f64::from))
+                .filter(|chance| (0.0..=1.0).contains(chance));
+            chance.ok_or_else(|| node.error("expected a chance from 0 to 1, or `true`"))
+        };
+        let chance = |key| fields.optional(key, chance).map(Option::unwrap_or_default);
+        Ok(Self {
+            lose: chance("lose")?,
+            duplicate: chance("duplicate")?,
+            reorder: chance("reorder")?,
+            jitter: fields.duration("jitter")?.unwrap_or_default(),
+            seed: fields.optional("seed", Node::count)?.unwrap_or(0) as u64,
+        })
+    }
 }
 
 #[derive(Debug)]
@@ -102,7 +138,7 @@ impl Rule {
         let actual = [
             ("protocol", &dialect.protocol.name),
             ("profile", &dialect.profile),
-            ("role", &side.to_string()),
+            ("role", &dialect.role(side).to_owned()),
         ];
         for (key, actual) in actual {
             if let Some(node) = fields.get(key).filter(|node| node.text().ok() != Some(actual)) {
@@ -149,7 +185,7 @@ impl Rule {
             None if fields.get("every").is_some() => Trigger::Event(Happening::Open),
             None => return Err(node.error("a rule needs `received`, `sending`, `event` or `every`")),
         };
-        refuse_idle_keys(node, fields, &trigger)?;
+        refuse_idle_keys(node, fields, &trigger, dialect.is_udp())?;
         let finishes = if host == RuleHost::Mock { &FINISHES[..] } else { &FINISHES[..3] };
         let invalid = fields.flag("invalid")?;
         let reply = fields
@@ -172,7 +208,7 @@ impl Rule {
             times: fields.optional("times", Node::positive_count)?.unwrap_or(usize::MAX),
             consumes: fields.flag("drop")? || (replaces && !fields.flag("keep")?),
             patch: fields.optional("patch", |patch| dialect.fields(patch, &names))?,
-            duplicate: fields.flag("duplicate")?,
+            chances: Chances::read(fields)?,
             delay: fields.duration("delay")?,
             split: Split::read(fields)?,
             endpoint: dialect.endpoint.clone(),
@@ -185,25 +221,35 @@ impl Rule {
 }
 
 /// A key that would do nothing is a mistake in the file.
-fn refuse_idle_keys(node: &Node, fields: Fields<'_>, trigger: &Trigger) -> Result<()> {
+fn refuse_idle_keys(node: &Node, fields: Fields<'_>, trigger: &Trigger, is_udp: bool) -> Result<()> {
     let has = |key| fields.get(key).is_some();
     if !EFFECT_KEYS.into_iter().any(has) {
         return Err(node
             .error("this rule does nothing")
             .help(format!("add one of: {}", EFFECT_KEYS.join(", "))));
     }
-    for other in ["patch", "duplicate", "keep"] {
+    for other in ["patch", "duplicate", "lose", "keep"] {
         fields.at_most_one(&["drop", other])?;
     }
     let on_message = !matches!(trigger, Trigger::Event(_));
     let passes_on = on_message && (!has("reply") || has("keep") || has("every"));
     let undroppable = matches!(trigger, Trigger::Event(Happening::Open | Happening::Fragment));
+    let writes = has("reply") || matches!(trigger, Trigger::Sending(_));
+    let on_stream = matches!(trigger, Trigger::Event(Happening::Fragment | Happening::Joined));
     let needs = [
         ("every", has("reply"), "`reply`"),
         ("invalid", has("reply"), "`reply`"),
-        ("split", has("reply") || matches!(trigger, Trigger::Sending(_)), "`reply` or `sending`"),
+        ("split", writes, "`reply` or `sending`"),
+        ("reorder", writes, "`reply` or `sending`"),
+        ("jitter", writes, "`reply` or `sending`"),
+        ("split", !is_udp, "a stream, and this is UDP"),
+        ("event", !(is_udp && on_stream), "a stream for this, and this is UDP"),
+        ("reorder", is_udp, "UDP"),
+        ("jitter", is_udp, "UDP"),
+        ("seed", ["lose", "duplicate", "reorder", "jitter"].into_iter().any(has), "something left to chance"),
         ("patch", passes_on, "a message that is passed on"),
-        ("duplicate", passes_on, "a message that is passed on"),
+        ("duplicate", on_message || has("reply"), "a message"),
+        ("lose", on_message || has("reply"), "a message"),
         ("drop", !undroppable, "something to drop"),
     ];
     match needs.into_iter().find(|(key, met, _)| has(key) && !met) {

@@ -30,7 +30,7 @@ pub struct Decode {
     /// The bytes are the first of a connection, so a handshake must come first
     #[arg(long)]
     from_start: bool,
-    /// One read each; `-` takes them from standard input, one a line
+    /// One read or datagram each; `-` takes them from standard input, one a line
     #[arg(required = true)]
     hex: Vec<String>,
 }
@@ -66,21 +66,25 @@ impl Decode {
         );
         let mut framed = true;
         output.for_each_input(&self.hex, |output, hex| {
-            wire.buffer_mut().extend_from_slice(&parse_hex(hex).map_err(Error::new)?);
+            let bytes = parse_hex(hex).map_err(Error::new)?;
+            if output.dialect.is_udp() {
+                return wire
+                    .next_datagram(bytes)
+                    .transpose()
+                    .map_or(Ok(()), |read| output.print(read).map(drop));
+            }
+            wire.buffer_mut().extend_from_slice(&bytes);
             // Past bytes that cannot be framed, there is no telling where a message starts.
             while framed && let Some(read) = wire.next_message().transpose() {
-                framed = read.is_ok();
-                let message = read.unwrap_or_else(|junk| junk);
-                if framed {
-                    output.line(|stdout| Ok(serde_json::to_writer(stdout, &message.value)?))?;
-                }
-                output.judge(&message)?;
+                framed = output.print(read)?;
             }
             Ok(())
         })?;
         if let Some(message) = wire.last_message().filter(|_| framed) {
-            output.line(|stdout| Ok(serde_json::to_writer(stdout, &message.value)?))?;
-            output.judge(&message).and_then(|()| output.flush())?;
+            output.print(Ok(message)).and_then(|_| output.flush())?;
+        }
+        if let Some(finding) = wire.missing_parts() {
+            output.judge(&Message { findings: vec![finding], ..Message::raw(Vec::new()) })?;
         }
         if framed && !wire.unread().is_empty() {
             anstream::eprintln!(
@@ -103,7 +107,9 @@ impl Encode {
             let message = wire
                 .encode(&output.dialect.read_message(json)?)
                 .map_err(|error| Error::new(error.to_string()))?;
-            output.line(|stdout| stdout.write_all(hex::encode(&message.bytes).as_bytes()))?;
+            for packet in message.packets() {
+                output.line(|stdout| stdout.write_all(hex::encode(packet).as_bytes()))?;
+            }
             output.judge(&message)
         })?;
         Ok(output.status)
@@ -151,6 +157,14 @@ impl Output {
             }
         }
         self.flush()
+    }
+
+    /// Says whether the bytes were a message.
+    fn print(&mut self, read: std::result::Result<Message, Message>) -> Result<bool> {
+        if let Ok(message) = &read {
+            self.line(|stdout| Ok(serde_json::to_writer(stdout, &message.value)?))?;
+        }
+        self.judge(read.as_ref().unwrap_or_else(|junk| junk)).map(|()| read.is_ok())
     }
 
     fn line(&mut self, write: impl FnOnce(&mut Stdout) -> io::Result<()>) -> Result<()> {

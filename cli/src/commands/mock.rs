@@ -14,16 +14,16 @@ use netconform_reports::{MockLog, finding_line};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use crate::arguments::{DialectOptions, local_places, places, side};
+use crate::arguments::{DialectOptions, local_places, places};
 
 const QUEUED_COMMANDS: usize = 64;
 
 #[derive(Args)]
 pub struct Mock {
     protocol: String,
-    /// The side to play. A client also sends each line of its standard input, read as for --send
-    #[arg(long, value_name = "server|client", default_value = "server", value_parser = side)]
-    role: Side,
+    /// The role to play. A client also sends each line of its standard input, read as for --send
+    #[arg(long, value_name = "server|client|master", default_value = "server")]
+    role: String,
     /// Where a server listens [default: a free port on 127.0.0.1 for each endpoint]
     #[arg(long, value_name = "ADDR", conflicts_with = "target")]
     listen: Vec<String>,
@@ -51,26 +51,34 @@ pub struct Mock {
 
 impl Mock {
     pub fn execute(self) -> Result<u8> {
-        let dialect = self.dialect.dialect(&self.protocol)?;
+        let (dialect, side) = self.dialect.dialect(&self.protocol)?.playing(&self.role)?;
         let listen = local_places(&self.listen, &dialect.protocol)?;
         let target = places(&self.target, &dialect.protocol, self.ca_cert.as_deref())?;
-        if target.len() != usize::from(self.role == Side::Client) {
+        if target.len() != usize::from(side == Side::Client) {
             return Err(Error::new(
                 "`--role client` and one `--target ADDR` go together; a server takes `--listen ADDR`",
             ));
+        }
+        let mut given = listen.iter().chain(&target).map(|(endpoint, _)| endpoint);
+        if let Some(learned) =
+            given.find(|name| dialect.protocol.standing_endpoints().all(|standing| standing != *name))
+        {
+            return Err(Error::new(format!(
+                "the endpoint `{learned}` takes no address: its ports are opened as a game starts"
+            )));
         }
         let target = target.into_iter().next();
         let rules = self
             .rules
             .as_ref()
-            .map(|path| Rule::compile_file(&syntax::read(path)?, &dialect, self.role))
+            .map(|path| Rule::compile_file(&syntax::read(path)?, &dialect, side))
             .transpose()?;
         let dialect = dialect.at(target.as_ref().map_or(&dialect.endpoint, |(endpoint, _)| endpoint))?;
         let mock = transport::Mock {
             reports_sent: !self.quiet,
             rules: rules.unwrap_or_default(),
             scale: self.time_scale.unwrap_or(TimeScale::REAL),
-            ..BuiltInMocks.mock(&dialect, self.role)
+            ..BuiltInMocks.mock(&dialect, side)?
         };
         let first_commands =
             self.send.iter().map(|text| command(&dialect, text)).collect::<Result<Vec<_>>>()?;
@@ -80,7 +88,7 @@ impl Mock {
             let (sender, commands) = mpsc::channel(QUEUED_COMMANDS);
             let doors = match target {
                 Some((_, remote)) => {
-                    let doors = vec![(dialect.clone(), Door::Dial(Address::Tcp(remote)))];
+                    let doors = vec![(dialect.clone(), Door::Dial(Address::new(&dialect.endpoint, remote)))];
                     std::thread::spawn(move || relay_commands(&dialect, first_commands, &sender));
                     doors
                 }
@@ -103,11 +111,11 @@ async fn open(given: &Places, dialect: &Arc<Dialect>) -> Result<Vec<(Arc<Dialect
         Remote { port: 0, ..first.clone() }
     });
     let (mut doors, mut listening) = (Vec::new(), serde_json::Map::new());
-    for endpoint in dialect.protocol.endpoints() {
+    for endpoint in dialect.protocol.standing_endpoints() {
         let remote = given.iter().find(|(name, _)| name == endpoint).map_or(&any_port, |(_, remote)| remote);
         let failed = |error| Error::new(format!("cannot listen on {remote}: {error}"));
-        let listener = Listener::bind(&remote.host_and_port()).await.map_err(failed)?;
-        listening.insert(endpoint.clone(), listener.socket_address().map_err(failed)?.to_string().into());
+        let listener = Listener::bind(&Address::new(endpoint, remote.clone())).await.map_err(failed)?;
+        listening.insert(endpoint.clone(), listener.address().remote.to_string().into());
         doors.push((dialect.at(endpoint)?, Door::Listen(listener)));
     }
     super::print(&format!("{}\n", json!({"listening": listening})))?;

@@ -25,7 +25,7 @@ impl Variant {
 }
 
 impl Mocks for Variant {
-    fn mock(&self, dialect: &Arc<Dialect>, side: Side) -> Mock {
+    fn mock(&self, dialect: &Arc<Dialect>, side: Side) -> netconform::syntax::Result<Mock> {
         let rules = self.0.get("rules").map(|rules| rules.list().unwrap()).unwrap_or_default();
         let rules = Rule::compile_all(
             rules,
@@ -34,7 +34,7 @@ impl Mocks for Variant {
             &Names::new(dialect.settings.scope()),
             RuleHost::Mock,
         );
-        Mock { rules: rules.unwrap_or_else(|error| panic!("{error}")), ..BuiltInMocks.mock(dialect, side) }
+        Ok(Mock { rules: rules?, ..BuiltInMocks.mock(dialect, side)? })
     }
 
     fn host(&self) -> IpAddr {
@@ -143,12 +143,11 @@ impl Sandbox {
         )
     }
 
-    /// Starts a mock server that logs to `mock.log`, and returns its TCP address, or else its HTTP one.
+    /// Starts a mock server that logs to `mock.log`, and returns the address of its first endpoint.
     pub fn mock(&self, arguments: &str) -> (Running, String) {
         let mut mock = self.start(&format!("mock {arguments}"), "mock.log");
         let ready: Value = serde_json::from_str(&mock.first_line()).unwrap();
-        let listening = &ready["listening"];
-        (mock, listening.get("tcp").unwrap_or(&listening["http"]).as_str().unwrap().to_owned())
+        (mock, ready["listening"].as_object().unwrap().values().next().unwrap().as_str().unwrap().to_owned())
     }
 
     /// Waits until the file holds `text`, and returns all of it.

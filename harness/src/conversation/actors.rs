@@ -11,6 +11,7 @@ use netconform_transport::{Connection, Ending, Event, Link};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
+use super::datagrams::Memory;
 use super::http::Session;
 use super::{Conversation, Problem, Progress, spoken};
 use crate::Cause;
@@ -28,6 +29,9 @@ pub(super) struct Actor {
     /// In place of a link, for an adapter or a mock's journal.
     pub feed: Option<mpsc::Receiver<Event>>,
     pub session: Session,
+    pub datagrams: Memory,
+    /// The port that the subject named, which further connections go to as well.
+    pub port: Option<u16>,
     /// The last message that a step took.
     pub last: Option<Arc<Message>>,
     /// Comes after all that is in the inbox.
@@ -55,6 +59,7 @@ impl Actor {
             session: std::mem::take(&mut self.session),
             last: self.last.take(),
             feed: self.feed.take(),
+            port: self.port,
             ..Self::default()
         };
     }
@@ -85,8 +90,8 @@ impl Conversation<'_> {
         let mut link = Link::new(connection, dialect, self.stage.role.peer(), ordinal, self.stage.scale);
         link.add_rules(&self.case.rules, &self.captures);
         self.actors[actor].link = Some(link);
-        // HTTP's connections come and go by themselves, and would crowd out the messages.
-        if !dialect.is_http() {
+        // HTTP's connections come and go by themselves, and would crowd out the messages. UDP has none.
+        if !dialect.is_http() && !dialect.is_udp() {
             self.note(actor, "connected".to_owned());
         }
     }
@@ -134,9 +139,13 @@ impl Conversation<'_> {
                 return Poll::Pending;
             }
             for actor in 0..self.actors.len() {
-                if let Some(event) = self.actors[actor].poll_event(cx, reading == Some(actor)) {
+                while let Some(event) = self.actors[actor].poll_event(cx, reading == Some(actor)) {
                     self.file(actor, event)?;
                     progressed = true;
+                    // What a mock has seen and said comes before the adapter's result that follows from it.
+                    if !matches!(self.case.actors[actor].place, Place::Mock) {
+                        break;
+                    }
                 }
             }
         }
@@ -164,6 +173,7 @@ impl Conversation<'_> {
                 self.pair(actor, self.stage.role.peer(), &message)?;
                 self.log(actor, Happened::Message(self.stage.role.peer(), message));
             }
+            Event::Lost(_) => self.note(actor, "a rule lost a datagram".to_owned()),
             Event::Received { message, passed_on } => {
                 self.hear(actor, message.clone());
                 match self.case.actors[actor].place {
@@ -171,6 +181,7 @@ impl Conversation<'_> {
                     Place::Wire(_) | Place::Mock => self.pair(actor, self.stage.role, &message)?,
                 }
                 self.messages_in_step += 1;
+                self.shed_chatter(actor);
                 let Actor { inbox, unread_bytes, .. } = &mut self.actors[actor];
                 if self.messages_in_step > MAX_MESSAGES_IN_STEP || *unread_bytes > MAX_UNREAD_BYTES {
                     let summary = format!(
@@ -193,6 +204,15 @@ impl Conversation<'_> {
                     return Err(breach.into());
                 }
             }
+            Event::Closed(Ending::Refused) => {
+                (self.actors[actor].ending, self.trial.refused) = (Some(Ending::Refused), true);
+                return Err(Breach::step(
+                    "a datagram was refused",
+                    "a listener",
+                    Ending::Refused.to_string(),
+                )
+                .into());
+            }
             Event::Closed(ending) => {
                 self.actors[actor].ending = Some(ending);
                 self.trial.saw_close |= ending != Ending::WeClosed && !self.case.actors[actor].is_http();
@@ -209,6 +229,25 @@ impl Conversation<'_> {
             Event::Halt(_) | Event::Stalled(_) => {}
         }
         Ok(())
+    }
+
+    fn is_chatter(&self, actor: usize, message: &Message) -> bool {
+        self.case.actors[actor].is_udp() && self.stage.dialect.is_unsolicited(self.stage.role, message)
+    }
+
+    /// A broadcast goes on while other actors act, and its oldest datagrams make room as they would in a socket.
+    fn shed_chatter(&mut self, actor: usize) {
+        while self.actors[actor].unread_bytes > MAX_UNREAD_BYTES
+            && self.actors[actor].inbox.front().is_some_and(|oldest| self.is_chatter(actor, oldest))
+        {
+            self.actors[actor].take_message();
+        }
+    }
+
+    /// Whether a message that no step asks for is no fault.
+    pub(super) fn is_idle_talk(&self, actor: usize, message: &Message) -> bool {
+        self.stage.dialect.is_unsolicited(self.stage.role, message)
+            || self.actors[actor].datagrams.is_echo(message)
     }
 
     /// Matches an HTTP response to its request.
@@ -231,6 +270,7 @@ impl Conversation<'_> {
 
     fn hear(&mut self, actor: usize, message: Arc<Message>) {
         self.trial.heard_anything = true;
+        self.instance.heard.set(true);
         self.actors[actor].last_heard = Some(Instant::now());
         self.replayable.iter_mut().for_each(|received| received.extend_from_slice(&message.bytes));
         self.log(actor, Happened::Message(self.stage.role, message.clone()));
@@ -276,7 +316,7 @@ impl Conversation<'_> {
         let unframed_rest = self.actors[actor].link.as_ref().is_some_and(|link| !link.is_framed());
         let rest = unframed_rest.then(|| self.take_rest(actor)).flatten();
         let mut unread = self.actors[actor].inbox.iter().chain(&rest);
-        match unread.find(|message| !self.stage.dialect.is_unsolicited(self.stage.role, message)) {
+        match unread.find(|message| !self.is_idle_talk(actor, message)) {
             None => Ok(()),
             Some(message) => {
                 let breach = Breach::step(
@@ -294,7 +334,9 @@ impl Conversation<'_> {
     }
 
     pub(super) fn log(&mut self, actor: usize, what: Happened) {
+        let is_chatter = matches!(&what, Happened::Message(from, message) if *from == self.stage.role && self.is_chatter(actor, message));
         self.trial.transcript.push(Entry {
+            is_chatter,
             at: self.started.elapsed(),
             actor: self.case.actors[actor].name.clone(),
             what,

@@ -49,6 +49,9 @@ impl<'a> Conversation<'a> {
             self.trial.last_send = fork.trial.last_send.or(self.trial.last_send.take());
             self.trial.heard_anything |= fork.trial.heard_anything;
             self.trial.saw_close |= fork.trial.saw_close;
+            self.trial.refused |= fork.trial.refused;
+            self.trial.may_be_loss |= fork.trial.may_be_loss;
+            self.trial.notes.append(&mut fork.trial.notes);
             self.trial.transcript.extend(fork.trial.transcript);
         }
         others?;
@@ -120,21 +123,27 @@ impl<'a> Conversation<'a> {
             .for_each(|finding| self.record(self.breach_of(finding, "an invariant does not hold")));
     }
 
-    /// Runs what was put off, last first. It is best effort, so only a step that fails counts, not a finding.
-    pub(super) async fn clean_up(&mut self) {
-        let deferred = self.ensemble.deferred.take();
-        if deferred.is_empty() {
-            return;
-        }
+    /// Runs what was put off, last first, once the steps have come to `progress`. It is best effort, so only a
+    /// step that fails counts, not a finding.
+    pub(super) async fn clean_up(&mut self, progress: Progress) -> Progress {
+        let progress = if progress.is_ok() { self.settle().await } else { progress };
+        self.note_end(progress);
         let mut trial = std::mem::take(&mut self.trial);
-        let mut reconnect = true;
-        for (steps, captures) in deferred.into_iter().rev() {
-            self.actors.iter_mut().filter(|_| reconnect).for_each(super::Actor::disconnect);
+        let mut failed = !trial.completed;
+        for (steps, captures) in self.ensemble.deferred.take().into_iter().rev() {
+            for (actor, seat) in self.actors.iter_mut().zip(&self.case.actors) {
+                // A server may tie what is to be undone to its connection, so a sound one is kept.
+                let is_sound = actor.link.is_some() && actor.ending.is_none() && actor.unread().is_empty();
+                if !is_sound || (failed && seat.is_http()) {
+                    actor.disconnect();
+                }
+                while failed && actor.take_message().is_some() {}
+            }
             (self.captures, self.trial) = (captures, super::Trial::default());
             let progress = self.steps(steps).await;
-            reconnect = progress.is_err();
+            failed = progress.is_err();
             // After an earlier failure, this one is likely its consequence.
-            if reconnect && trial.completed {
+            if failed && trial.completed {
                 self.note_end(progress);
                 trial.completed = false;
                 trial.breaches.append(&mut self.trial.breaches);
@@ -142,5 +151,6 @@ impl<'a> Conversation<'a> {
             }
         }
         self.trial = trial;
+        if self.trial.completed { Ok(()) } else { Err(Problem::Reported) }
     }
 }

@@ -41,9 +41,10 @@ impl Conversation<'_> {
         };
         // What is heard by the step's own deadline counts, however late we get round to it.
         let in_time = |index: usize| ends[index] >= end || Instant::now() <= ends[index];
-        let is_journal = matches!(self.case.actors[actor].place, Place::Mock);
-        let strict = options.iter().any(|option| option.strict)
-            || !(is_journal || self.stage.dialect.has_unsolicited(self.stage.role));
+        let is_lenient = matches!(self.case.actors[actor].place, Place::Mock)
+            || self.case.actors[actor].is_udp()
+            || self.stage.dialect.has_unsolicited(self.stage.role);
+        let strict = options.iter().any(|option| option.strict) || !is_lenient;
         let mut passed_over = None;
         loop {
             let gap_end = max_gap
@@ -65,6 +66,7 @@ impl Conversation<'_> {
                 !self.actors[actor].unread().is_empty() && (strict || !matches!(heard, Heard::Nothing));
             match (chosen, heard) {
                 (Some(index), Heard::Message(message)) => {
+                    self.note_taken(actor, &message);
                     return self.check_schema(actor, options[index], &message).map(|()| index);
                 }
                 (Some(index), _) if !unfinished => return Ok(index),
@@ -127,7 +129,10 @@ impl Conversation<'_> {
             }
             match self.listen(actor, &open, end).await? {
                 Heard::Message(message)
-                    if seats.seat(&message, &self.captures, &mut vec![false; expectations.len()]) => {}
+                    if seats.seat(&message, &self.captures, &mut vec![false; expectations.len()]) =>
+                {
+                    self.note_taken(actor, &message)
+                }
                 Heard::Message(message) if self.may_pass_over(actor, &message, open[0].strict) => {
                     passed_over = self.nearest_miss(&open, &message).or(passed_over);
                 }
@@ -160,11 +165,15 @@ impl Conversation<'_> {
             .unwrap_or(Heard::Nothing))
     }
 
+    fn note_taken(&mut self, actor: usize, message: &Message) {
+        if self.case.actors[actor].is_udp() {
+            self.actors[actor].datagrams.note_taken(message);
+        }
+    }
+
     /// The mock answers whatever a client sends, so a step waits only for what it is about.
     fn may_pass_over(&self, actor: usize, message: &Message, strict: bool) -> bool {
-        !strict
-            && (matches!(self.case.actors[actor].place, Place::Mock)
-                || self.stage.dialect.is_unsolicited(self.stage.role, message))
+        !strict && (matches!(self.case.actors[actor].place, Place::Mock) || self.is_idle_talk(actor, message))
     }
 
     fn patience(&self, expectation: &Expectation) -> Duration {
@@ -258,8 +267,16 @@ impl Conversation<'_> {
             }
         };
         let expected = options.iter().map(describe).collect::<Vec<_>>().join(", or ");
-        let waited = spoken(waited);
-        match heard {
+        let (waited, timed_out) = (spoken(waited), matches!(heard, Heard::Nothing));
+        let missing_parts = self.actors[actor]
+            .link
+            .as_ref()
+            .and_then(|link| link.missing_parts())
+            .filter(|_| passed_over.is_none());
+        let breach = match heard {
+            Heard::Nothing if let Some(finding) = &missing_parts => {
+                self.breach_of(finding, "a split reply stayed incomplete")
+            }
             Heard::Message(message) => {
                 let only = if let [only] = options { only.pattern() } else { None };
                 match self
@@ -298,7 +315,8 @@ impl Conversation<'_> {
                     )
                 }
             },
-        }
+        };
+        Breach { timed_out, ..breach }
     }
 }
 

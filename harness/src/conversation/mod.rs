@@ -1,10 +1,13 @@
 //! Runs the steps of one case against a subject that is up.
 
 mod actors;
+mod connections;
+mod datagrams;
 mod ensemble;
 mod expect;
 mod http;
 mod peers;
+mod process;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,23 +15,20 @@ use std::time::Duration;
 
 use netconform_protocols::{Captures, Dialect, Level, Outgoing, Side};
 use netconform_syntax::Span;
-use netconform_transport::{Finish, Split, TimeScale};
-use tokio::time::{Instant, sleep};
+use netconform_transport::{Split, TimeScale};
+use tokio::time::Instant;
 
 use crate::Cause;
 use crate::evidence::{Breach, Transcript};
-use crate::scenario::{Action, Case, Checks, Place, Step, UNIQUE, Window};
+use crate::scenario::{Action, Case, Checks, Step, UNIQUE, Window};
 use crate::subject::{Instance, Mocks};
 use actors::Actor;
 use ensemble::Ensemble;
 
-/// How long a subject that does not close after our FIN is watched for further messages.
-const LAST_WORDS: Duration = Duration::from_millis(25);
 /// How long a server gets to notice a close before the next connection, since some take only one at a time.
 pub(crate) const PARTING: Duration = Duration::from_millis(300);
 /// For each requirement, so that one fault in every message is not reported without end.
 const MAX_FINDINGS: usize = 4;
-const EXIT_POLL: Duration = Duration::from_millis(20);
 
 /// What all cases of a suite share.
 #[derive(Clone)]
@@ -57,6 +57,12 @@ pub(crate) struct Trial {
     pub heard_anything: bool,
     /// Whether the subject closed a connection before we did.
     pub saw_close: bool,
+    /// Whether a datagram found nothing listening.
+    pub refused: bool,
+    /// Whether it failed for want of a datagram that no step could ask for again.
+    pub may_be_loss: bool,
+    /// What was tried again.
+    pub notes: Vec<String>,
     pub last_send: Option<Span>,
     pub transcript: Transcript,
     pub duration: Duration,
@@ -105,16 +111,17 @@ impl<'a> Conversation<'a> {
         let mut conversation = Self::new(stage, case, instance);
         let peers = conversation.start_peers();
         let steps = async {
-            conversation.steps(&case.steps).await?;
-            conversation.wind_up().await
+            let mut progress = conversation.all_steps().await;
+            if progress.is_ok() {
+                progress = conversation.wind_up().await;
+            }
+            conversation.note_end(progress);
         };
-        let progress = tokio::select! {
+        tokio::select! {
             biased;
-            progress = steps => progress,
+            () = steps => {}
             () = peers => unreachable!("the peers are served for as long as the case runs"),
-        };
-        conversation.note_end(progress);
-        conversation.clean_up().await;
+        }
         conversation.conclude()
     }
 
@@ -123,7 +130,7 @@ impl<'a> Conversation<'a> {
         let mut conversation = Self::new(stage, case, instance);
         conversation.replayable = Some(Vec::new());
         drop(conversation.start_peers());
-        let progress = conversation.steps(&case.steps).await;
+        let progress = conversation.all_steps().await;
         let replayable = conversation.replayable.take();
         let link = progress
             .is_ok()
@@ -225,6 +232,16 @@ impl<'a> Conversation<'a> {
         self.stage.dialect.settings.duration("timeout")
     }
 
+    /// The case's steps, and then those that they put off.
+    async fn all_steps(&mut self) -> Progress {
+        let progress = self.steps(&self.case.steps).await;
+        if self.ensemble.deferred.borrow().is_empty() {
+            progress
+        } else {
+            Box::pin(self.clean_up(progress)).await
+        }
+    }
+
     async fn steps(&mut self, steps: &'a [Step]) -> Progress {
         let mut pending = vec![steps.iter()];
         while let Some(steps) = pending.last_mut() {
@@ -271,13 +288,19 @@ impl<'a> Conversation<'a> {
         match &step.action {
             Action::Expect(branches) => {
                 let options: Vec<_> = branches.iter().map(|branch| &branch.expectation).collect();
-                return Ok(&branches[self.expect(actor, &options).await?].steps);
+                let chosen =
+                    self.asking_again(actor, async |this| this.expect(actor, &options).await).await?;
+                return Ok(&branches[chosen].steps);
             }
-            Action::AnyOrder(expectations) => self.expect_in_any_order(actor, expectations).await?,
+            Action::AnyOrder(expectations) => {
+                self.asking_again(actor, async |this| this.expect_in_any_order(actor, expectations).await)
+                    .await?;
+            }
             Action::ExpectExit(window) => self.expect_exit(actor, self.real_time(*window)).await?,
             Action::ExpectLoopbackOnly => self.expect_loopback_only(actor).await?,
-            Action::Send { messages, split, may_be_refused } => {
-                self.send(actor, messages, split.as_ref(), *may_be_refused).await?
+            Action::Send { messages, split, may_be_refused, retry } => {
+                self.send(actor, messages, split.as_ref(), *may_be_refused).await?;
+                self.actors[actor].datagrams.unanswered = retry.then(|| messages.clone());
             }
             Action::Check(pattern) => self.check_last(actor, pattern)?,
             Action::Poll(poll) => self.poll(actor, poll).await?,
@@ -290,20 +313,21 @@ impl<'a> Conversation<'a> {
             Action::Defer(steps) => self.ensemble.deferred.borrow_mut().push((steps, self.captures.clone())),
             Action::Invariant(invariant) => self.check_invariant(*invariant),
             Action::Call(operation) => self.call(actor, operation.fill(&self.captures)),
-            Action::Connect(window) => {
-                if self.stage.role == Side::Server {
-                    self.part(actor, PARTING).await?;
-                    // The probe's connection is not new.
-                    self.instance.discard_kept().await;
-                }
-                self.close(actor, Finish::Close).await?;
-                self.open(actor, self.real_time(*window)).await?;
+            Action::Connect(window, port) => {
+                self.reconnect(actor, self.real_time(*window), port.as_ref()).await?
             }
             Action::Close(finish) => self.close(actor, *finish).await?,
             Action::Wait(duration) => {
                 _ = self.pump(Instant::now() + self.stage.scale.to_real(*duration), None, |_| false).await?
             }
-            Action::Skip(reason) => return Err(Problem::Skip(reason.clone())),
+            Action::Skip { reason, unless } => {
+                let last = || self.actors[actor].last.as_ref();
+                if !unless.as_ref().is_some_and(|pattern| {
+                    last().is_some_and(|last| pattern.matches(&last.value, &mut self.captures))
+                }) {
+                    return Err(Problem::Skip(reason.clone()));
+                }
+            }
             Action::Rules(rules) => self.actors[actor].link().add_rules(rules, &self.captures),
         }
         Ok(&[])
@@ -337,139 +361,6 @@ impl<'a> Conversation<'a> {
                     .into())
             }
             false => Ok(()),
-        }
-    }
-
-    async fn ensure_open(&mut self, actor: usize) -> Progress {
-        match &self.actors[actor] {
-            _ if matches!(self.case.actors[actor].place, Place::Adapter) => self.require_adapter(actor),
-            Actor { link: Some(_), .. } | Actor { feed: Some(_), .. } => Ok(()),
-            Actor { closed_by_case: true, .. } => Err(Breach::new(
-                Cause::Scenario,
-                "an earlier step closed this connection; open a new one first",
-            )
-            .into()),
-            _ => self.open(actor, self.timeout() + self.starting_time()).await,
-        }
-    }
-
-    async fn open(&mut self, actor: usize, patience: Duration) -> Progress {
-        let endpoint = self.endpoint(actor);
-        let connection = match self.instance.take_kept(endpoint) {
-            Some(connection) => connection,
-            None => {
-                let (instance, deadline) = (self.instance, Instant::now() + patience);
-                let opened = self.beside_actors(instance.open(endpoint, deadline)).await?;
-                opened.map_err(|reason| Breach::step("no new connection was made", "a connection", reason))?
-            }
-        };
-        self.attach(actor, connection);
-        Ok(())
-    }
-
-    async fn close(&mut self, actor: usize, finish: Finish) -> Progress {
-        if self.actors[actor].link.is_none() {
-            return Ok(());
-        }
-        self.await_whole_message(actor).await?;
-        self.actors[actor].link().finish(finish);
-        self.flush(actor).await?;
-        if finish == Finish::HalfClose {
-            self.note(actor, "half-closed by netconform".to_owned());
-            return Ok(());
-        }
-        self.refuse_leftovers(actor)?;
-        self.actors[actor].disconnect();
-        self.actors[actor].closed_by_case = !self.case.actors[actor].is_http();
-        Ok(())
-    }
-
-    async fn wind_up(&mut self) -> Progress {
-        for actor in 0..self.actors.len() {
-            self.part(actor, LAST_WORDS).await?;
-        }
-        Ok(())
-    }
-
-    /// Sends a FIN, so that whatever the subject still had to say arrives before its own.
-    async fn part(&mut self, actor: usize, patience: Duration) -> Progress {
-        if self.actors[actor].link.is_none() {
-            return Ok(());
-        }
-        self.await_whole_message(actor).await?;
-        if self.case.actors[actor].is_http() {
-            self.await_responses(actor).await?;
-            return self.refuse_leftovers(actor);
-        }
-        let saw_close = self.trial.saw_close;
-        self.actors[actor].link().finish(Finish::HalfClose);
-        self.actors[actor].link().anticipate(Vec::new());
-        if self.pump(Instant::now() + patience, Some(actor), |actors| actors[actor].ending.is_some()).await? {
-            self.await_whole_message(actor).await?;
-        }
-        self.refuse_leftovers(actor)?;
-        self.trial.saw_close = saw_close;
-        Ok(())
-    }
-
-    /// A message that has begun must end before its connection does.
-    async fn await_whole_message(&mut self, actor: usize) -> Progress {
-        let whole = |actor: &Actor| {
-            actor.link.as_ref().is_none_or(|link| !link.is_framed() || link.unread().is_empty())
-        };
-        self.pump(Instant::now() + self.timeout(), None, |actors| {
-            whole(&actors[actor]) || actors[actor].ending.is_some()
-        })
-        .await?;
-        if whole(&self.actors[actor]) {
-            Ok(())
-        } else {
-            Err(self.unfinished(actor, "no further bytes").into())
-        }
-    }
-
-    async fn expect_exit(&mut self, actor: usize, patience: Duration) -> Progress {
-        let (instance, deadline) = (self.instance, Instant::now() + patience);
-        let exited = if instance.is_watched() {
-            self.beside_actors(instance.exit_by(deadline)).await?.is_some()
-        } else if self.stage.role == Side::Client {
-            return Err(Problem::Skip("only --spawn can tell whether a client has exited".into()));
-        } else {
-            // All that shows from outside is a close, and then a port that refuses.
-            let refuses = async {
-                while instance.open(instance.first_endpoint(), Instant::now()).await.is_ok() {
-                    sleep(EXIT_POLL).await;
-                }
-            };
-            self.pump(deadline, Some(actor), |actors| actors[actor].ending.is_some()).await?
-                && tokio::time::timeout_at(deadline, refuses).await.is_ok()
-        };
-        match exited {
-            true => Ok(()),
-            false => Err(Breach::step(
-                format!(
-                    "the subject {}did not exit within {}",
-                    if self.actors[actor].ending.is_some() { "dropped the connection, and " } else { "" },
-                    spoken(patience)
-                ),
-                "an exit",
-                "still running",
-            )
-            .into()),
-        }
-    }
-
-    async fn expect_loopback_only(&mut self, actor: usize) -> Progress {
-        let Some(address) = self.instance.address(self.endpoint(actor)) else { return Ok(()) };
-        match address.is_loopback_only(self.timeout()).await {
-            Ok(true) => Ok(()),
-            Ok(false) => Err(Breach::step(
-                "the subject can be reached from other machines",
-                "a listener on loopback only",
-                "one that answers on other addresses",
-            )
-            .into()),
-            Err(error) => Err(Problem::Skip(format!("cannot tell where the subject listens: {error}"))),
         }
     }
 }

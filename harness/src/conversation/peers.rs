@@ -103,10 +103,14 @@ async fn serve(stage: &Stage, case: &Case, instance: &Instance, journal: Option<
         rules: case.rules.clone(),
         scale: stage.scale,
         reports_sent: true,
-        ..stage.mocks.mock(dialect, Side::Server)
+        ..stage.mocks.mock(dialect, Side::Server).expect("the options were checked against the plan")
     };
     tokio::join!(
         accept,
-        mock.run(vec![(dialect.clone(), Door::Relay(connections))], mpsc::channel(1).1, observer)
+        mock.run(
+            vec![(dialect.clone(), Door::Relay(instance.address(&dialect.endpoint).clone(), connections))],
+            mpsc::channel(1).1,
+            observer
+        )
     );
 }

@@ -108,6 +108,7 @@ impl<'a, 'l> Board<'a, 'l> {
             duration_ms: trial.duration.as_micros() as f64 / 1000.0,
             skip_reason: trial.skipped.as_deref().map(|reason| self.redact(reason)),
             rerun: (!violations.is_empty()).then(|| self.rerun(case)),
+            notes: trial.notes.iter().map(|note| self.redact(note)).collect(),
             role: self.suite.role,
             checks: case.checks.clone(),
             requirements,

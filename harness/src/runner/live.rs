@@ -29,16 +29,13 @@ pub(super) async fn run(
 ) -> Result<(), Halt> {
     let subject = &options.subject;
     let launcher = Launcher::new(subject, stage);
-    let probe = crate::plan::probe(&stage.dialect, stage.role, &stage.endpoints);
-    let new_worker = || Worker { launcher: &launcher, probe: probe.as_ref(), instance: None };
+    let probes = crate::plan::probes(&stage.dialect, stage.role, &stage.endpoints);
+    let new_worker = || Worker { launcher: &launcher, probe: probes.last(), instance: None };
 
     let mut first = new_worker();
-    match (opening::open(&mut first, overrides, options.wait.is_some()).await, &probe) {
+    match (opening::open(&mut first, probes.first(), overrides, options).await, probes.first()) {
         (Err(Unready::Unreachable { reason, output }), _) => {
-            return Err(Halt::Unreachable {
-                reason: board.redact(&reason),
-                output: output.iter().map(|line| board.redact(line)).collect(),
-            });
+            return Err(unreachable(board, &reason, &output));
         }
         (Err(Unready::Probe(trial)), Some(probe)) => {
             board.fail_probe(probe, &trial);
@@ -72,6 +69,13 @@ pub(super) async fn run(
         .collect()
 }
 
+fn unreachable(board: &Board<'_, '_>, reason: &str, output: &[String]) -> Halt {
+    Halt::Unreachable {
+        reason: board.redact(reason),
+        output: output.iter().map(|line| board.redact(line)).collect(),
+    }
+}
+
 async fn drain(
     mut shift: Shift<'_, '_>,
     batches: &RefCell<VecDeque<Vec<usize>>>,
@@ -83,6 +87,9 @@ async fn drain(
     while let Some(batch) = next() {
         let Err(unready) = shift.run(&batch).await else { continue };
         let detail = match &unready {
+            Unready::Unreachable { reason, output } if !shift.has_reached => {
+                return Err(unreachable(board, reason, output));
+            }
             Unready::Unreachable { reason, .. } => reason.as_str(),
             Unready::Probe(trial) => trial.breaches.last().map_or("", |breach| &breach.summary),
         };

@@ -50,6 +50,10 @@ impl Options {
         }
     }
 
+    fn may_disrupt(&self) -> bool {
+        self.disruptive || self.subject.is_owned()
+    }
+
     /// Refuses a subject that cannot, or may not, take this plan.
     pub fn check(&self, plan: &Plan) -> Result<()> {
         plan.suites.iter().try_for_each(|suite| check_fit(suite, self))
@@ -103,6 +107,12 @@ fn describe(suite: &Suite) -> SuiteInfo {
 
 fn check_fit(suite: &Suite, options: &Options) -> Result<()> {
     let name = suite.name();
+    if let Subject::Mock(mocks) = &options.subject {
+        mocks.mock(&suite.dialect, suite.role)?;
+    }
+    for (case, dialect) in suite.cases.iter().filter_map(|case| Some((case, case.mock.as_ref()?))) {
+        options.mocks.mock(dialect, Side::Server).map_err(|error| error.at(&case.span))?;
+    }
     match (&options.subject, suite.role, suite.dialect.connecting_disrupts()) {
         (Subject::Target(_), Side::Client, _) => {
             Err(Error::new(format!("{name} tests a client, which has no address to connect to"))
@@ -120,7 +130,6 @@ fn check_fit(suite: &Suite, options: &Options) -> Result<()> {
 
 async fn run_suite(board: &Board<'_, '_>, plan: &Plan, options: &Options) -> std::result::Result<(), Halt> {
     let suite = board.suite;
-    let may_disrupt = options.disruptive || options.subject.is_owned();
     let endpoints = options.subject.endpoints(&suite.dialect.protocol);
     let mut runnable = Vec::new();
     for (index, case) in suite.cases.iter().enumerate() {
@@ -131,7 +140,7 @@ async fn run_suite(board: &Board<'_, '_>, plan: &Plan, options: &Options) -> std
                     case.endpoints().find(|needed| !endpoints.contains(needed)).map_or("", String::as_str);
                 board.skip(index, &format!("needs the endpoint `{missing}`: give `{missing}=ADDR`, or `{{port.{missing}}}` in --spawn"));
             }
-            None if case.disruptive && !may_disrupt => {
+            None if case.disruptive && !options.may_disrupt() => {
                 board.skip(index, "disruptive; add --disruptive, or use --spawn")
             }
             None => runnable.push(index),

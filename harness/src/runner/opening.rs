@@ -6,23 +6,26 @@ use std::time::Duration;
 use netconform_protocols::{Dialect, Overrides, SettingKind, Side};
 use tokio::time::{Instant, sleep};
 
+use super::Options;
 use super::worker::{UNSUPPORTED, Unready, Worker, reach_and_probe};
 use crate::Cause;
 use crate::conversation::{Stage, Trial};
 use crate::evidence::Breach;
+use crate::scenario::Case;
 
 const RETRY: Duration = Duration::from_secs(1);
 /// For a subject that has been reached once to take another connection.
 const RECONNECT: Duration = Duration::from_secs(2);
 
-/// A server that takes a connection and says nothing is taken to be still booting. With `persist`, so is one that
+/// A server that takes a connection and says nothing is taken to be still booting. With `--wait`, so is one that
 /// then closes, as a proxy in front of it does.
 pub(super) async fn open(
     worker: &mut Worker<'_>,
+    probe: Option<&Case>,
     overrides: &Overrides,
-    persist: bool,
+    options: &Options,
 ) -> Result<(), Unready> {
-    let (stage, probe) = (worker.launcher.stage, worker.probe);
+    let (stage, persist) = (worker.launcher.stage, options.wait.is_some());
     let deadline = Instant::now() + stage.wait;
     worker.launch().await?;
     while let Some(instance) = &worker.instance {
@@ -37,6 +40,12 @@ pub(super) async fn open(
             Ok(()) if stage.role == Side::Client && probe.is_some() => break,
             other => return other,
         };
+        if stage.role == Side::Server && stage.dialect.is_udp() && !trial.heard_anything {
+            if Instant::now() < deadline && instance.exit().is_none() {
+                continue;
+            }
+            return Err(Unready::unheard(instance, &trial).await);
+        }
         // A client that ends before it has said anything has not been started at all.
         if let Some(exit) = instance
             .exit_by(Instant::now() + RETRY / 10)
@@ -52,7 +61,7 @@ pub(super) async fn open(
             (instance.exit_by(Instant::now() + RETRY / 10).await, instance.last_output().await);
         trial.breaches.drain(..trial.breaches.len() - 1);
         let breach = &mut trial.breaches[0];
-        if let Some(advice) = other_dialect(worker, overrides).await {
+        if let Some(advice) = other_dialect(worker, overrides, options.may_disrupt()).await {
             *breach = Breach {
                 checks: breach.checks.take(),
                 span: breach.span.take(),
@@ -79,10 +88,11 @@ pub(super) async fn open(
 }
 
 /// Tries the probes of the protocol's other dialects, and says how to ask for one that fits.
-async fn other_dialect(worker: &mut Worker<'_>, overrides: &Overrides) -> Option<String> {
+async fn other_dialect(worker: &mut Worker<'_>, overrides: &Overrides, may_disrupt: bool) -> Option<String> {
     let stage = worker.launcher.stage;
     for (dialect, options) in candidates(&stage.dialect, overrides) {
-        let Some(probe) = crate::plan::probe(&dialect, stage.role, &stage.endpoints) else { continue };
+        let probe = crate::plan::probes(&dialect, stage.role, &stage.endpoints).into_iter().next();
+        let Some(probe) = probe.filter(|probe| may_disrupt || !probe.disruptive) else { continue };
         let mut patience = RECONNECT;
         if stage.role == Side::Client || worker.instance.as_ref()?.exit().is_some() {
             worker.launch().await.ok()?;
@@ -105,9 +115,12 @@ async fn other_dialect(worker: &mut Worker<'_>, overrides: &Overrides) -> Option
 /// Every profile, with each choice of its probed settings, and the options that select it.
 fn candidates(current: &Dialect, overrides: &Overrides) -> Vec<(Arc<Dialect>, String)> {
     let protocol = &current.protocol;
+    let dialect = |profile, overrides: &Overrides| {
+        Dialect::new(protocol, Some(profile), overrides)?.playing(&current.server).map(|(dialect, _)| dialect)
+    };
     let mut candidates = Vec::new();
     for profile in protocol.profiles() {
-        let Ok(base) = Dialect::new(protocol, Some(profile), overrides) else { continue };
+        let Ok(base) = dialect(profile, overrides) else { continue };
         let profile_option = (profile != current.profile).then(|| format!("--profile {profile}"));
         candidates.extend(profile_option.clone().map(|option| (base.clone(), option)));
         for (name, setting) in protocol.settings(profile).filter(|(_, setting)| setting.probed) {
@@ -117,10 +130,7 @@ fn candidates(current: &Dialect, overrides: &Overrides) -> Vec<(Arc<Dialect>, St
                 overrides.explicit.push((name.clone(), choice.clone()));
                 let options: Vec<_> =
                     profile_option.iter().cloned().chain([format!("--set {name}={choice}")]).collect();
-                candidates.extend(
-                    Dialect::new(protocol, Some(profile), &overrides)
-                        .map(|dialect| (dialect, options.join(" "))),
-                );
+                candidates.extend(dialect(profile, &overrides).map(|dialect| (dialect, options.join(" "))));
             }
         }
     }

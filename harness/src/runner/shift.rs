@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::board::Board;
 use super::worker::{Unready, Worker};
+use crate::Cause;
 use crate::conversation::Trial;
 use crate::scenario::Case;
 
@@ -20,6 +21,7 @@ pub(super) struct Shift<'a, 'l> {
     width: usize,
     /// The cases that ran last, oldest first. Their results are not final while they may yet crash the subject.
     recent: VecDeque<Recent>,
+    pub has_reached: bool,
 }
 
 struct Recent {
@@ -30,7 +32,8 @@ struct Recent {
 
 impl<'a, 'l> Shift<'a, 'l> {
     pub fn new(board: &'a Board<'a, 'l>, worker: Worker<'a>, width: usize) -> Self {
-        Self { board, worker, width, recent: VecDeque::new() }
+        let has_reached = worker.probe.is_some() || !worker.launcher.stage.dialect.is_udp();
+        Self { board, worker, width, recent: VecDeque::new(), has_reached }
     }
 
     fn case(&self, index: usize) -> &'a Case {
@@ -50,6 +53,7 @@ impl<'a, 'l> Shift<'a, 'l> {
         self.worker.prepare(false).await?;
         let cases: Vec<_> = batch.iter().map(|index| self.case(*index)).collect();
         let trials = self.worker.attempt(&cases, self.width, Duration::ZERO).await;
+        self.vet_reached(&trials).await?;
         let suspect = trials.iter().position(Trial::felled_subject);
         let cut_short = self.worker.instance.is_none() && trials.iter().any(|trial| !trial.completed);
         if !self.worker.launcher.subject.is_owned() || (suspect.is_none() && !cut_short) {
@@ -68,6 +72,26 @@ impl<'a, 'l> Shift<'a, 'l> {
         Ok(())
     }
 
+    /// Plain UDP has no probe, so it is the first cases that find nobody there.
+    async fn vet_reached(&mut self, trials: &[Trial]) -> Result<(), Unready> {
+        self.has_reached |= trials.iter().any(|trial| trial.heard_anything || !trial.refused);
+        match &self.worker.instance {
+            Some(instance) if !self.has_reached => Err(Unready::unheard(instance, &trials[0]).await),
+            None if !self.has_reached => {
+                let last = trials
+                    .iter()
+                    .filter_map(|trial| trial.breaches.last())
+                    .find(|breach| breach.cause == Cause::Crash);
+                let output = last.map(|breach| breach.output.clone()).unwrap_or_default();
+                Err(Unready::Unreachable {
+                    reason: "the subject ended before it listened".to_owned(),
+                    output,
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Says whether the subject fell.
     async fn run_alone(&mut self, index: usize) -> Result<bool, Unready> {
         let case = self.case(index);
@@ -78,6 +102,7 @@ impl<'a, 'l> Shift<'a, 'l> {
         self.worker.prepare(case.fresh).await?;
         let was_used = self.worker.instance.as_ref().is_some_and(|instance| instance.used.get());
         let mut trial = self.worker.attempt(&[case], 1, Duration::ZERO).await.remove(0);
+        self.vet_reached(std::slice::from_ref(&trial)).await?;
         let fell = trial.felled_subject();
         if fell && was_used && self.worker.launcher.subject.is_owned() {
             let fell_at = Instant::now();

@@ -21,7 +21,7 @@ pub(super) async fn run(
     cases: Vec<usize>,
     jobs: usize,
 ) {
-    let probe = Arc::new(crate::plan::probe(&stage.dialect, stage.role, &stage.endpoints));
+    let probe = Arc::new(crate::plan::probes(&stage.dialect, stage.role, &stage.endpoints).pop());
     let start = |index: usize| {
         board.announce(index);
         let (stage, subject, probe, case) =

@@ -19,6 +19,8 @@ const EXIT_GRACE: Duration = Duration::from_millis(100);
 const SLOW_EXIT_GRACE: Duration = Duration::from_secs(1);
 /// How long a server is watched for a late crash when no further case will run on it.
 pub(super) const LAST_LOOK: Duration = Duration::from_millis(500);
+/// Between datagrams to a port that refuses them.
+const UDP_RETRY: Duration = Duration::from_millis(10);
 const PROBE_RETRY: Duration = Duration::from_millis(250);
 /// By convention, the exit status with which a client says "not supported".
 pub(super) const UNSUPPORTED: i32 = 77;
@@ -27,6 +29,19 @@ pub(super) const UNSUPPORTED: i32 = 77;
 pub(super) enum Unready {
     Unreachable { reason: String, output: Vec<String> },
     Probe(Box<Trial>),
+}
+
+impl Unready {
+    /// All that can be said of a UDP port from which nothing has come.
+    pub async fn unheard(instance: &Instance, trial: &Trial) -> Self {
+        let address = instance.address(instance.first_endpoint());
+        let reason = match instance.exit() {
+            Some(exit) => format!("the subject {}", exit.description),
+            None if trial.refused => format!("nothing listens on UDP at {address}"),
+            None => format!("no datagram came back from {address}; check the port, and any firewall"),
+        };
+        Self::Unreachable { reason, output: instance.last_output().await }
+    }
 }
 
 pub(super) struct Worker<'a> {
@@ -84,7 +99,7 @@ impl Worker<'_> {
     pub async fn attempt(&mut self, cases: &[&Case], width: usize, linger: Duration) -> Vec<Trial> {
         let Some(instance) = &self.instance else { return Vec::new() };
         instance.used.set(true);
-        let running = stream::iter(cases).map(|case| Conversation::run(self.launcher.stage, case, instance));
+        let running = stream::iter(cases).map(|case| persevere(self.launcher.stage, case, instance));
         let mut trials: Vec<_> = running.buffered(width).collect().await;
         let suspect = trials.iter().position(|trial| !trial.completed).unwrap_or(trials.len() - 1);
         let (case, trial) = (cases[suspect], &mut trials[suspect]);
@@ -171,6 +186,34 @@ impl Worker<'_> {
     }
 }
 
+/// Runs a case, and again where a datagram may have been lost, or came before the subject was up.
+async fn persevere(stage: &Stage, case: &Case, instance: &Instance) -> Trial {
+    let (mut notes, mut findings) = (Vec::new(), Vec::new());
+    loop {
+        let mut trial = Conversation::run(stage, case, instance).await;
+        let is_booting = trial.refused && !instance.heard.get() && instance.launched.elapsed() < stage.wait;
+        let may_retry = trial.may_be_loss && case.retry && (notes.len() as u64) < stage.dialect.retries();
+        if !(is_booting || may_retry) || stage.role == Side::Client || instance.exit().is_some() {
+            // A bad message was the subject's, whatever else was lost.
+            findings
+                .retain(|earlier: &Breach| trial.breaches.iter().all(|known| known.checks != earlier.checks));
+            trial.breaches.splice(..0, findings);
+            trial.notes.splice(..0, notes);
+            return trial;
+        }
+        if is_booting {
+            sleep(UDP_RETRY).await;
+        } else if let Some(last) = trial.breaches.pop() {
+            notes.push(format!(
+                "the case was run again, since a datagram may have been lost: {}",
+                last.summary
+            ));
+            trial.breaches.retain(|new| findings.iter().all(|known| known.checks != new.checks));
+            findings.append(&mut trial.breaches);
+        }
+    }
+}
+
 async fn attach_output(instance: &Instance, trial: &mut Trial) {
     let output = instance.last_output().await;
     trial.breaches.last_mut().into_iter().for_each(|breach| breach.output.clone_from(&output));
@@ -252,6 +295,13 @@ pub(super) async fn reach_and_probe(
         }
     }
     let Some(probe) = probe else { return Ok(()) };
-    let trial = Conversation::probe(stage, probe, instance).await;
+    let mut trial = Conversation::probe(stage, probe, instance).await;
+    while trial.refused && Instant::now() < deadline && instance.exit().is_none() {
+        sleep(UDP_RETRY).await;
+        trial = Conversation::probe(stage, probe, instance).await;
+    }
+    if trial.refused {
+        return Err(Unready::unheard(instance, &trial).await);
+    }
     if trial.completed || trial.breaches.is_empty() { Ok(()) } else { Err(Unready::Probe(Box::new(trial))) }
 }

@@ -11,7 +11,7 @@ use super::library::{BuiltInLibrary, Library};
 use super::steps::StepCompiler;
 use super::{Case, UNIQUE};
 
-pub const FILE_KEYS: [&str; 12] = [
+pub const FILE_KEYS: [&str; 13] = [
     "via",
     "protocol",
     "tests",
@@ -23,9 +23,10 @@ pub const FILE_KEYS: [&str; 12] = [
     "rules",
     "disruptive",
     "exclusive",
+    "retry",
     "cases",
 ];
-pub const CASE_KEYS: [&str; 13] = [
+pub const CASE_KEYS: [&str; 14] = [
     "via",
     "mock",
     "id",
@@ -36,6 +37,7 @@ pub const CASE_KEYS: [&str; 13] = [
     "stops",
     "fresh",
     "exclusive",
+    "retry",
     "requires",
     "rules",
     "steps",
@@ -54,7 +56,7 @@ pub(crate) struct ScenarioFile {
     root: Node,
     origin: Origin,
     pub protocol: Arc<Protocol>,
-    pub roles: Vec<Side>,
+    pub roles: Vec<String>,
     /// The profiles for which it is written; empty for any.
     pub profiles: Vec<String>,
 }
@@ -64,8 +66,10 @@ impl ScenarioFile {
         let fields = root.fields(&FILE_KEYS)?;
         let name = fields.required("protocol")?;
         let protocol = Protocol::built_in(name.text()?).map_err(|error| error.at(&name.span))?;
-        let roles =
-            fields.required("tests")?.one_or_more()?.iter().map(|role| role.choice("role", &Side::NAMED));
+        let roles = fields.required("tests")?.one_or_more()?.iter().map(|role| {
+            protocol.side_of(role.text()?).map_err(|error| error.at(&role.span))?;
+            Ok(role.text()?.to_owned())
+        });
         let profiles =
             fields.optional("profile", Node::one_or_more)?.unwrap_or_default().iter().map(|profile| {
                 protocol.check_profile(profile.text()?).map_err(|error| error.at(&profile.span))?;
@@ -85,7 +89,7 @@ impl ScenarioFile {
         let folder = match &self.origin {
             Origin::File(path) => path.parent(),
             Origin::BuiltIn => {
-                built_in.get("vars").into_iter().try_for_each(|vars| library.scope.define(vars))?;
+                built_in.all("vars").try_for_each(|vars| library.scope.define(vars))?;
                 None
             }
         };
@@ -106,6 +110,7 @@ impl ScenarioFile {
             )?,
             disruptive: fields.flag("disruptive")?,
             exclusive: fields.flag("exclusive")? || dialect.protocol.is_exclusive(),
+            retry: fields.flag("retry")?,
             budget: MAX_FILE_WEIGHT,
         };
         let mut cases = Vec::new();
@@ -140,6 +145,7 @@ struct CaseCompiler<'a> {
     rules: Vec<Arc<Rule>>,
     disruptive: bool,
     exclusive: bool,
+    retry: bool,
     budget: usize,
 }
 
@@ -152,7 +158,7 @@ impl CaseCompiler<'_> {
         let own_id = fields.required("id")?;
         let mut id = [own_id].into_iter().chain(row).map(identifier).collect::<Result<Vec<_>>>()?.join("/");
         if *self.origin == Origin::BuiltIn {
-            id = format!("{}/{}/{}/{id}", dialect.protocol.name, self.role, dialect.profile);
+            id = format!("{}/{}/{}/{id}", dialect.protocol.name, dialect.role(self.role), dialect.profile);
         }
         let mut rules =
             Rule::compile_all(fields.list("rules")?, dialect, self.role.peer(), &names, RuleHost::Scenario)?;
@@ -180,6 +186,7 @@ impl CaseCompiler<'_> {
             checks: expanded("checks")?.map(|ids| self.library.checks(&ids)).transpose()?.unwrap_or_default(),
             disruptive: stops || flag("disruptive")?.unwrap_or(self.disruptive),
             exclusive: stops || fresh || self.exclusive || flag("exclusive")?.unwrap_or(false),
+            retry: flag("retry")?.unwrap_or(self.retry),
             unmet: expanded("requires")?.map(|requires| unmet(&requires, dialect)).transpose()?.flatten(),
             keeps_history: compiler.keeps_history,
             actors: compiler.actors,

@@ -14,19 +14,34 @@ const INCLUDED_KEYS: [&str; 4] = ["include", "vars", "groups", "requirements"];
 
 /// The groups that ship with a protocol for one role, parsed when first needed.
 pub(crate) struct BuiltInLibrary {
-    path: String,
-    parsed: OnceCell<Option<Node>>,
+    paths: Vec<String>,
+    parsed: OnceCell<Vec<Node>>,
 }
 
 impl BuiltInLibrary {
     pub fn new(dialect: &Dialect, role: Side) -> Self {
-        Self { path: format!("{}/library/{role}.yaml", dialect.protocol.name), parsed: OnceCell::new() }
+        Self { paths: built_in_paths(dialect, "library", role), parsed: OnceCell::new() }
     }
 
-    pub fn get(&self, key: &str) -> Option<&Node> {
-        let parse = |text| netconform_syntax::parse(&self.path, text).expect("embedded YAML parses");
-        self.parsed.get_or_init(|| netconform_scenarios::file(&self.path).map(parse)).as_ref()?.get(key)
+    /// The value of `key` in each of its files.
+    pub fn all(&self, key: &'static str) -> impl Iterator<Item = &Node> {
+        let files = self.parsed.get_or_init(|| self.paths.iter().map(|path| parse_built_in(path)).collect());
+        files.iter().filter_map(move |file| file.get(key))
     }
+}
+
+/// The files for `role` in one of the protocol's folders, the most particular first.
+pub(crate) fn built_in_paths(dialect: &Dialect, folder: &str, role: Side) -> Vec<String> {
+    let paths = dialect
+        .file_stems(role)
+        .into_iter()
+        .map(|stem| format!("{}/{folder}/{stem}.yaml", dialect.protocol.name));
+    paths.filter(|path| netconform_scenarios::file(path).is_some()).collect()
+}
+
+pub(crate) fn parse_built_in(path: &str) -> Node {
+    netconform_syntax::parse(path, netconform_scenarios::file(path).unwrap_or_default())
+        .expect("embedded YAML parses")
 }
 
 pub(crate) struct Library<'a> {
@@ -100,7 +115,7 @@ impl<'a> Library<'a> {
             level: fields.required("level")?.choice("level", &Level::NAMED)?,
             text: fields.required("text")?.text()?.to_owned(),
             basis: fields.optional("basis", Node::text)?.unwrap_or(node.span.file()).to_owned(),
-            profile: None,
+            profiles: Vec::new(),
             role: None,
         }));
         Ok(())
@@ -118,7 +133,7 @@ impl<'a> Library<'a> {
                     Error::unknown("requirement", id, self.known_requirements().map(|known| &known.id))
                         .at(&node.span);
                 let elsewhere = self.dialect.protocol.requirements().iter().find(|known| known.id == id);
-                match elsewhere.and_then(|known| known.profile.as_ref()) {
+                match elsewhere.and_then(|known| known.profiles.first()) {
                     Some(profile) => error.help(format!("it belongs to profile `{profile}`")),
                     None => error,
                 }
@@ -149,14 +164,15 @@ impl<'a> Library<'a> {
     /// The steps of a group. A file's own groups hide the built-in ones, whose variables get defaults in `scope`.
     pub fn group(&self, name: &Node, scope: &mut Scope) -> Result<&[Node]> {
         let wanted = name.text()?;
-        let find = |groups: &'_ [(Key, Node)]| groups.iter().position(|(key, _)| &*key.name == wanted);
-        if let Some(own) = find(&self.groups) {
-            return self.groups[own].1.items();
+        let is_it = |(key, _): &&(Key, Node)| &*key.name == wanted;
+        if let Some((_, steps)) = self.groups.iter().find(is_it) {
+            return steps.items();
         }
-        let built_in = self.built_in.get("groups").map(Node::entries).transpose()?.unwrap_or_default();
-        let known = || self.groups.iter().chain(built_in).map(|(key, _)| &key.name);
-        let found = find(built_in).ok_or_else(|| Error::unknown("group", wanted, known()).at(&name.span))?;
-        self.built_in.get("vars").into_iter().try_for_each(|vars| scope.define_missing(vars))?;
-        built_in[found].1.items()
+        let built_in = || self.built_in.all("groups").flat_map(|groups| groups.entries().unwrap_or_default());
+        let known = || self.groups.iter().chain(built_in()).map(|(key, _)| &key.name);
+        let (_, steps) =
+            built_in().find(is_it).ok_or_else(|| Error::unknown("group", wanted, known()).at(&name.span))?;
+        self.built_in.all("vars").try_for_each(|vars| scope.define_missing(vars))?;
+        steps.items()
     }
 }

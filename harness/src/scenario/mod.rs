@@ -14,7 +14,7 @@ use netconform_transport::{Finish, Rule, Split};
 
 pub use file::{CASE_KEYS, FILE_KEYS};
 pub(crate) use file::{Origin, ScenarioFile};
-pub(crate) use library::BuiltInLibrary;
+pub(crate) use library::{BuiltInLibrary, built_in_paths, parse_built_in};
 pub use steps::STEP_KEYS;
 
 /// A variable with new random text for each run of a case.
@@ -34,6 +34,8 @@ pub struct Case {
     pub(crate) fresh: bool,
     /// It needs the subject to itself.
     pub(crate) exclusive: bool,
+    /// It may be run again when a datagram may have been lost.
+    pub(crate) retry: bool,
     /// Why it cannot run with these settings.
     pub(crate) unmet: Option<String>,
     pub(crate) origin: Origin,
@@ -49,7 +51,12 @@ pub struct Case {
 
 impl Case {
     pub(crate) fn endpoints(&self) -> impl Iterator<Item = &String> {
-        self.actors.iter().filter_map(Seat::dialect).chain(&self.mock).map(|dialect| &dialect.endpoint)
+        self.actors
+            .iter()
+            .filter(|seat| !seat.learns_port)
+            .filter_map(Seat::dialect)
+            .chain(&self.mock)
+            .map(|dialect| &dialect.endpoint)
     }
 
     pub(crate) fn fits(&self, endpoints: &[String]) -> bool {
@@ -65,6 +72,8 @@ impl Case {
 pub(crate) struct Seat {
     pub name: String,
     pub place: Place,
+    /// Its first step connects to a port that the subject named, so it needs no address from the user.
+    pub learns_port: bool,
 }
 
 pub(crate) enum Place {
@@ -83,6 +92,10 @@ impl Seat {
     pub fn is_http(&self) -> bool {
         self.dialect().is_some_and(|dialect| dialect.is_http())
     }
+
+    pub fn is_udp(&self) -> bool {
+        self.dialect().is_some_and(|dialect| dialect.is_udp())
+    }
 }
 
 pub(crate) struct Step {
@@ -99,18 +112,25 @@ pub(crate) enum Action {
         messages: Vec<Outgoing>,
         split: Option<Split>,
         may_be_refused: bool,
+        /// They are sent again if the actor's next expectation hears nothing.
+        retry: bool,
     },
     /// A plain `expect` is one branch with no further steps.
     Expect(Vec<Branch>),
     AnyOrder(Vec<Expectation>),
     ExpectExit(Window),
     ExpectLoopbackOnly,
-    Connect(Window),
+    /// With the port, if it is not the endpoint's own.
+    Connect(Window, Option<Template>),
     Close(Finish),
     Wait(Duration),
     Rules(Vec<Arc<Rule>>),
     /// The subject gave the case nothing to judge.
-    Skip(String),
+    Skip {
+        reason: String,
+        /// For the actor's last message.
+        unless: Option<Pattern>,
+    },
     /// Holds the actor's last message against a further pattern.
     Check(Pattern),
     Poll(Box<Poll>),

@@ -14,17 +14,17 @@ use super::{
 
 /// Each action, with the keys that may stand beside it and beside `COMMON_KEYS`.
 pub const STEP_KEYS: [(&str, &[&str]); 21] = [
-    ("send", &["invalid", "split", "gap"]),
+    ("send", &["invalid", "split", "gap", "retry"]),
     ("expect", &["within", "for", "timer", "max_gap", "without", "strict", "schema"]),
     ("check", &[]),
     ("any_order", &["within", "timer", "strict"]),
     ("one_of", &[]),
-    ("connect", &["within", "timer"]),
+    ("connect", &["within", "timer", "port"]),
     ("accept", &["within", "timer"]),
     ("close", &[]),
     ("wait", &[]),
     ("rules", &[]),
-    ("skip", &[]),
+    ("skip", &["unless"]),
     ("do", &["with", "times"]),
     ("for_each", &["steps", "at_once"]),
     ("parallel", &[]),
@@ -85,7 +85,10 @@ pub(super) struct StepCompiler<'a> {
 
 impl<'a> StepCompiler<'a> {
     pub fn new(library: &'a Library<'a>, role: Side, has_mock: bool, budget: &'a mut usize) -> Self {
-        let actors = has_mock.then(|| Seat { name: String::new(), place: Place::Mock }).into_iter().collect();
+        let actors = has_mock
+            .then(|| Seat { name: String::new(), place: Place::Mock, learns_port: false })
+            .into_iter()
+            .collect();
         Self { library, role, has_mock, actors, acted: Vec::new(), keeps_history: false, budget }
     }
 
@@ -162,7 +165,17 @@ impl<'a> StepCompiler<'a> {
         let actor = match actor {
             Some(actor) => actor,
             // These concern no actor, and must not tie one to their strand.
-            None if matches!(action, "parallel" | "defer" | "wait" | "skip" | "invariant") => 0,
+            None if matches!(
+                compiled,
+                Action::AtOnce(_)
+                    | Action::Defer(_)
+                    | Action::Wait(_)
+                    | Action::Skip { unless: None, .. }
+                    | Action::Invariant(_)
+            ) =>
+            {
+                0
+            }
             None => self.actor(matches!(action, "call" | "result"), &here, &node)?,
         };
         steps.push(Step { action: compiled, actor, checks: here.checks, span: node.span.clone() });
@@ -170,6 +183,9 @@ impl<'a> StepCompiler<'a> {
     }
 
     fn refuse_misplaced(&self, action: &str, step: &Node, here: &Enclosing) -> Result<()> {
+        let is_one_of = |key, words: &[&str]| {
+            step.get(key).is_some_and(|word| word.text().is_ok_and(|word| words.contains(&word)))
+        };
         let problem = match (action, self.role) {
             ("connect", Side::Client) => "a case that tests a client uses `accept`",
             ("accept", Side::Server) => "a case that tests a server uses `connect`",
@@ -180,6 +196,18 @@ impl<'a> StepCompiler<'a> {
             ("send" | "accept" | "close" | "rules", _) if self.has_mock => {
                 "the mock does this in a case that has one; shape it with the case's `rules`"
             }
+            _ if here.dialect.is_udp() && step.get("split").is_some() => {
+                "a datagram cannot be split into writes"
+            }
+            ("expect", _)
+                if here.dialect.is_udp() && is_one_of("expect", &["close", "exit", "loopback_only"]) =>
+            {
+                "this cannot be seen on UDP"
+            }
+            ("close", _) if here.dialect.is_udp() && is_one_of("close", &["half", "reset"]) => {
+                "UDP has no such close; `close: fin` gives up the socket"
+            }
+            ("send", _) if !here.dialect.is_udp() && step.get("retry").is_some() => "`retry` is for UDP",
             _ => return Ok(()),
         };
         Err(step.error(problem))
@@ -198,7 +226,10 @@ impl<'a> StepCompiler<'a> {
             "send" => {
                 let invalid = fields.flag("invalid")?;
                 let messages = dialect.outgoing(value, names, self.role.peer(), invalid)?;
-                Action::Send { messages, split: Split::read(fields)?, may_be_refused: invalid }
+                let retry = fields.optional("retry", Node::boolean)?;
+                let retry =
+                    retry.unwrap_or(dialect.is_udp() && messages.iter().all(|message| message.repeatable));
+                Action::Send { messages, split: Split::read(fields)?, may_be_refused: invalid, retry }
             }
             "expect" => self.expect(value, fields, names, here)?,
             "check" => Action::Check(dialect.pattern(value, &mut names.clone())?),
@@ -222,7 +253,13 @@ impl<'a> StepCompiler<'a> {
                 value
                     .choice("connection", &[("new", ())])
                     .map_err(|error| error.help(format!("write `{action}: new`")))?;
-                Action::Connect(self.window(fields)?)
+                let port = fields.optional("port", |port| match Template::compile(port, names)? {
+                    Template::Fixed(_) => Err(port
+                        .error("`port` is one that the subject named, so it is a capture")
+                        .help("give a fixed port with --target")),
+                    captured => Ok(captured),
+                });
+                Action::Connect(self.window(fields)?, port?)
             }
             "close" => Action::Close(
                 value
@@ -230,7 +267,10 @@ impl<'a> StepCompiler<'a> {
                     .map_err(|error| error.help("write `fin`, `half` or `reset`"))?,
             ),
             "wait" => Action::Wait(value.duration()?),
-            "skip" => Action::Skip(value.text()?.to_owned()),
+            "skip" => Action::Skip {
+                reason: value.text()?.to_owned(),
+                unless: fields.optional("unless", |pattern| dialect.pattern(pattern, names))?,
+            },
             "poll" => http_steps::poll(value, fields, dialect, names, self.window(fields)?)?,
             "headers" => Action::Headers(dialect.field("headers", value, names)?),
             "invariant" => {
@@ -274,8 +314,12 @@ impl<'a> StepCompiler<'a> {
         }
         if index == self.actors.len() {
             self.actors.push(match is_adapter {
-                true => Seat { name: "adapter".into(), place: Place::Adapter },
-                false => Seat { name: here.actor.clone(), place: Place::Wire(here.dialect.clone()) },
+                true => Seat { name: "adapter".into(), place: Place::Adapter, learns_port: false },
+                false => Seat {
+                    name: here.actor.clone(),
+                    place: Place::Wire(here.dialect.clone()),
+                    learns_port: step.get("port").is_some(),
+                },
             });
         }
         self.acted.push(index);
@@ -386,7 +430,9 @@ impl<'a> StepCompiler<'a> {
     ) -> Result<(usize, Vec<Branch>)> {
         let mut actor = None;
         let branches = names.branch(options, |option, names| {
-            let mut steps = self.steps(option.one_or_more()?, names, here)?.into_iter();
+            let steps = self.steps(option.one_or_more()?, names, here)?;
+            names.is_dead_end = matches!(steps.last(), Some(Step { action: Action::Skip { unless: None, .. }, .. }));
+            let mut steps = steps.into_iter();
             match steps.next() {
                 Some(Step { action: Action::Expect(mut first), actor: own, checks, .. })
                     if first.len() == 1 && first[0].steps.is_empty() && *actor.get_or_insert(own) == own =>

@@ -28,6 +28,9 @@ pub(crate) struct Instance {
     kept: RefCell<Option<Connection>>,
     /// Whether any case has run against it.
     pub used: Cell<bool>,
+    /// Whether it has ever sent anything, which on UDP is the only sign that it is up.
+    pub heard: Cell<bool>,
+    pub launched: Instant,
 }
 
 pub(super) type Endpoints = Vec<(String, Endpoint)>;
@@ -35,7 +38,7 @@ pub(super) type Endpoints = Vec<(String, Endpoint)>;
 #[derive(Clone)]
 pub(super) enum Endpoint {
     Dial(Address),
-    Accept(Rc<Mutex<Listener>>),
+    Accept(Address, Rc<Mutex<Listener>>),
 }
 
 pub(super) enum Life {
@@ -51,7 +54,16 @@ impl Instance {
         adapter: Option<Adapter>,
         connect_timeout: Duration,
     ) -> Self {
-        Self { endpoints, life, adapter, connect_timeout, kept: RefCell::new(None), used: Cell::new(false) }
+        Self {
+            endpoints,
+            life,
+            adapter,
+            connect_timeout,
+            kept: RefCell::new(None),
+            used: Cell::new(false),
+            heard: Cell::new(false),
+            launched: Instant::now(),
+        }
     }
 
     pub fn first_endpoint(&self) -> &str {
@@ -67,8 +79,9 @@ impl Instance {
             .1
     }
 
-    pub fn address(&self, endpoint: &str) -> Option<&Address> {
-        if let Endpoint::Dial(address) = self.endpoint(endpoint) { Some(address) } else { None }
+    pub fn address(&self, endpoint: &str) -> &Address {
+        let (Endpoint::Dial(address) | Endpoint::Accept(address, _)) = self.endpoint(endpoint);
+        address
     }
 
     /// Whether it is a client that connects only when an operation asks it to.
@@ -101,10 +114,25 @@ impl Instance {
 
     /// Makes or accepts a connection. It tries until `deadline`, and at least once, unless the subject exits.
     pub async fn open(&self, endpoint: &str, deadline: Instant) -> Result<Connection, String> {
+        self.reach(self.endpoint(endpoint), deadline).await
+    }
+
+    /// As `open`, on a port that the subject has named. The host stays the one that the user gave.
+    pub async fn open_port(
+        &self,
+        endpoint: &str,
+        port: u16,
+        deadline: Instant,
+    ) -> Result<Connection, String> {
+        self.reach(&Endpoint::Dial(self.address(self.first_endpoint()).beside(endpoint, port)), deadline)
+            .await
+    }
+
+    async fn reach(&self, endpoint: &Endpoint, deadline: Instant) -> Result<Connection, String> {
         let patience = deadline.saturating_duration_since(Instant::now()) + Duration::from_micros(500);
         let attempts = async {
-            match self.endpoint(endpoint) {
-                Endpoint::Accept(listener) => {
+            match endpoint {
+                Endpoint::Accept(_, listener) => {
                     match timeout_at(deadline, async { listener.lock().await.accept().await }).await {
                         Ok(accepted) => {
                             accepted.map_err(|error| format!("cannot accept a connection: {error}"))

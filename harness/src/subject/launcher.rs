@@ -7,9 +7,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use netconform_protocols::Side;
-use netconform_transport::{Address, Door, Listener, Observation, Remote};
+use netconform_transport::{Address, Door, Listener, Network, Observation, Remote};
 use tokio::sync::Mutex;
-use tokio::time::timeout;
 
 use super::adapter::{self, Adapter, Ends};
 use super::instance::{Endpoint, Endpoints, Instance, Life};
@@ -35,19 +34,20 @@ impl<'a> Launcher<'a> {
         let (endpoints, life) = match self.subject {
             Subject::Target(places) => {
                 let dial = |(name, remote): &(String, Remote)| {
-                    (name.clone(), Endpoint::Dial(Address::Tcp(remote.clone())))
+                    (name.clone(), Endpoint::Dial(Address::new(name, remote.clone())))
                 };
                 (places.iter().map(dial).collect(), Life::Unknown)
             }
             Subject::Listen(places) => {
                 let mut endpoints = Vec::new();
                 for (name, remote) in places.iter().filter(|_| self.standing.get().is_none()) {
-                    endpoints.push((name.clone(), accepting(listen(remote).await?)));
+                    endpoints
+                        .push((name.clone(), accepting(listen(&Address::new(name, remote.clone())).await?)));
                 }
                 (self.standing.get_or_init(|| endpoints).clone(), Life::Unknown)
             }
             Subject::Spawn { command, fixed } => self.spawn(command, fixed, ends).await?,
-            Subject::Mock(mocks) => self.mock(&**mocks, ends),
+            Subject::Mock(mocks) => self.mock(&**mocks, ends).await?,
         };
         Ok(Instance::new(endpoints, life, adapter, self.stage.dialect.settings.duration("timeout")))
     }
@@ -67,25 +67,25 @@ impl<'a> Launcher<'a> {
             let fixed = fixed.iter().find(|(given, _)| given == name).map(|(_, remote)| remote);
             let (remote, endpoint) = match (self.stage.role, fixed) {
                 (Side::Server, Some(fixed)) => {
-                    let bare = Address::Tcp(Remote { tls: None, ..fixed.clone() });
+                    let address = Address::new(name, fixed.clone());
                     // Otherwise the verdict would be on whatever holds the port, not on the command.
-                    if timeout(Duration::from_secs(1), bare.connect()).await.is_ok_and(|open| open.is_ok()) {
+                    if address.is_taken(Duration::from_secs(1)).await {
                         return Err(format!(
-                            "something already listens on {bare}; stop it, or leave out --spawn to test it"
+                            "something already listens on {}; stop it, or leave out --spawn to test it",
+                            fixed.host_and_port()
                         ));
                     }
-                    (fixed.clone(), Endpoint::Dial(Address::Tcp(fixed.clone())))
+                    (fixed.clone(), Endpoint::Dial(address))
                 }
                 (Side::Server, None) => {
                     let port = ChosenPort::new().map_err(|error| format!("no port is free: {error}"))?;
                     let remote = Remote { port: port.number, ..loopback.clone() };
                     chosen.push(port);
-                    (remote.clone(), Endpoint::Dial(Address::Tcp(remote)))
+                    (remote.clone(), Endpoint::Dial(Address::new(name, remote)))
                 }
                 (Side::Client, fixed) => {
-                    let listener = listen(fixed.unwrap_or(&loopback)).await?;
-                    let remote = Remote::from(listener.socket_address().map_err(|error| error.to_string())?);
-                    (remote, accepting(listener))
+                    let listener = listen(&Address::new(name, fixed.unwrap_or(&loopback).clone())).await?;
+                    (listener.address().remote.clone(), accepting(listener))
                 }
             };
             fill(&format!("{{port.{name}}}"), &remote.port.to_string());
@@ -107,22 +107,20 @@ impl<'a> Launcher<'a> {
         Ok((endpoints, Life::Process(process)))
     }
 
-    fn mock(&self, mocks: &dyn Mocks, adapter: Option<Ends>) -> (Endpoints, Life) {
-        let Stage { dialect, role, endpoints, .. } = self.stage;
-        let open = |name: &String| {
-            let listener = Listener::in_memory(mocks.host());
-            let address = listener.address().expect("a listener in memory has an address");
+    async fn mock(&self, mocks: &dyn Mocks, adapter: Option<Ends>) -> Result<(Endpoints, Life), String> {
+        let Stage { dialect, role, .. } = self.stage;
+        let (network, mut doors, mut endpoints) = (Network::new(mocks.host()), Vec::new(), Vec::new());
+        for name in &self.stage.endpoints {
+            let listener = listen(&Address::simulated(name, &network)).await?;
+            let address = listener.address().clone();
             let (door, endpoint) = match role {
                 Side::Server => (Door::Listen(listener), Endpoint::Dial(address)),
                 Side::Client => (Door::Dial(address), accepting(listener)),
             };
-            (
-                (dialect.at(name).expect("the stage's endpoints are the protocol's"), door),
-                (name.clone(), endpoint),
-            )
-        };
-        let (doors, endpoints): (Vec<_>, _) = endpoints.iter().map(open).unzip();
-        let mock = mocks.mock(&doors[0].0, *role);
+            doors.push((dialect.at(name).expect("the stage's endpoints are the protocol's"), door));
+            endpoints.push((name.clone(), endpoint));
+        }
+        let mock = mocks.mock(&doors[0].0, *role).map_err(|error| error.message)?;
         let Ends { operations, results } = adapter.unwrap_or_else(|| Adapter::new().1);
         let observer = Box::new(move |observation: Observation<'_>| {
             if let Observation::Answer(answer) = observation {
@@ -132,16 +130,14 @@ impl<'a> Launcher<'a> {
         let stop = Arc::new(OnceLock::new());
         let stopped = stop.clone();
         let task = tokio::spawn(async move { _ = stopped.set(mock.run(doors, operations, observer).await) });
-        (endpoints, Life::Mock(task, stop))
+        Ok((endpoints, Life::Mock(task, stop)))
     }
 }
 
 fn accepting(listener: Listener) -> Endpoint {
-    Endpoint::Accept(Rc::new(Mutex::new(listener)))
+    Endpoint::Accept(listener.address().clone(), Rc::new(Mutex::new(listener)))
 }
 
-async fn listen(remote: &Remote) -> Result<Listener, String> {
-    Listener::bind(&remote.host_and_port())
-        .await
-        .map_err(|error| format!("cannot listen on {remote}: {error}"))
+async fn listen(address: &Address) -> Result<Listener, String> {
+    Listener::bind(address).await.map_err(|error| format!("cannot listen on {address}: {error}"))
 }

@@ -35,7 +35,8 @@ pub enum Subject {
 
 /// How the harness gets the built-in mocks, which it does not depend on.
 pub trait Mocks: Send + Sync {
-    fn mock(&self, dialect: &Arc<Dialect>, side: Side) -> Mock;
+    /// The error is a setting that the mock cannot honour.
+    fn mock(&self, dialect: &Arc<Dialect>, side: Side) -> netconform_syntax::Result<Mock>;
 
     /// The address that a mock server is bound to in the simulated network.
     fn host(&self) -> IpAddr;
@@ -54,7 +55,7 @@ impl Subject {
                 };
                 command.iter().any(names_it) || fixed.iter().any(|(given, _)| given == *name)
             }
-            Self::Mock(_) => true,
+            Self::Mock(_) => protocol.standing_endpoints().any(|standing| standing == *name),
         };
         let given: Vec<_> = protocol.endpoints().iter().filter(is_given).cloned().collect();
         // A command that names no port learns the first from its environment.

@@ -119,7 +119,12 @@ impl Machine for DocumentedAgent {
             }
             Input::ConnectFailed => self.dialer.retry(now),
             Input::Command(message) => self.commands.push_back(message),
-            Input::Timer | Input::Message(..) | Input::Junk(..) | Input::Stalled(_) | Input::Closed(_) => {}
+            Input::Timer
+            | Input::Message(..)
+            | Input::Junk(..)
+            | Input::Stalled(_)
+            | Input::Listening(_)
+            | Input::Closed(_) => {}
         }
         self.advance(now, actions);
     }

@@ -100,7 +100,7 @@ impl Machine for DocumentedGame {
             Input::Junk(id, _) => self.close(id, "the packet cannot be framed", actions),
             Input::Closed(id) => _ = self.admitted.remove(&id),
             Input::Timer => self.game.tick(now, actions),
-            Input::Command(_) | Input::ConnectFailed | Input::Stalled(_) => {}
+            Input::Command(_) | Input::ConnectFailed | Input::Stalled(_) | Input::Listening(_) => {}
         }
     }
 

@@ -8,7 +8,8 @@ use netconform_protocols::{Message, Settings, escape_segment};
 use netconform_transport::{Action, Input, Machine};
 use serde_json::{Value, json};
 
-use crate::http::{Caller, answer};
+use crate::answer;
+use crate::http::Caller;
 
 const POLL_PERIOD: Duration = Duration::from_secs(1);
 const LOOK_PERIOD: Duration = Duration::from_secs(5);

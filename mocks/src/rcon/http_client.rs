@@ -8,7 +8,8 @@ use netconform_transport::{Action, Input, Machine};
 use serde_json::{Map, Value, json};
 
 use super::console;
-use crate::http::{Caller, answer};
+use crate::answer;
+use crate::http::Caller;
 
 pub struct HttpClient {
     key: String,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use netconform_protocols::{Message, Settings};
-use netconform_transport::{Action, ConnectionId, Input, Machine};
+use netconform_transport::{Action, ConnectionId, Input, Machine, Opening};
 use serde_json::{Value, json};
 
 use super::console::{self, Access, Console};
@@ -154,7 +154,7 @@ impl Server {
 impl Machine for Server {
     fn handle(&mut self, input: Input<'_>, now: Duration, actions: &mut Vec<Action>) {
         match input {
-            Input::Opened(id, "tcp") => _ = self.clients.insert(id, None),
+            Input::Opened(id, Opening { endpoint: "tcp", .. }) => _ = self.clients.insert(id, None),
             Input::Message(id, request) if request.value.get("method").is_some() => {
                 let response = self.call(&request.value, actions);
                 actions.push(Action::Send(id, response));

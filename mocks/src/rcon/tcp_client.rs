@@ -7,7 +7,7 @@ use netconform_protocols::{Message, Settings};
 use netconform_transport::{Action, ConnectionId, Input, Machine};
 use serde_json::{Value, json};
 
-use crate::http::answer;
+use crate::answer;
 
 const KEPT_LOGS: usize = 1024;
 
@@ -110,7 +110,7 @@ impl Machine for TcpClient {
             (Input::Closed(_), _) => self.end("the connection is closed"),
             (Input::ConnectFailed, _) => self.end("cannot connect"),
             (Input::Command(command), _) => self.commands.push_back(command),
-            (Input::Timer | Input::Stalled(_), _) => {}
+            (Input::Timer | Input::Stalled(_) | Input::Listening(_), _) => {}
         }
         self.advance(now, actions);
     }

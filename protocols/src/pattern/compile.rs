@@ -65,6 +65,13 @@ fn operator(key: &Key, value: &Node, names: &mut Names) -> Result<Test> {
     // These may match without looking at any value, so what they capture cannot be relied on.
     let uncertain = |names: &Names| Pattern::compile(value, &mut names.clone());
     Ok(match &*key.name {
+        "$capture" if matches!(value.kind, Kind::List(_)) => Test::All(
+            value
+                .items()?
+                .iter()
+                .map(|name| Ok(Pattern::at(name, capture(name, names)?)))
+                .collect::<Result<_>>()?,
+        ),
         "$capture" => capture(value, names)?,
         "$regex" => Test::Regex(Regex::new(value.text()?).map_err(|error| {
             let reason = error.to_string();
@@ -119,7 +126,9 @@ impl Names {
         for option in options {
             compiled.push(compile(option, self)?);
             let own = self.captured.split_off(before);
-            common.get_or_insert_with(|| own.clone()).retain(|name| own.contains(name));
+            if !std::mem::take(&mut self.is_dead_end) {
+                common.get_or_insert_with(|| own.clone()).retain(|name| own.contains(name));
+            }
         }
         self.captured.extend(common.unwrap_or_default());
         Ok(compiled)

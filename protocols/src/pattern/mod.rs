@@ -11,6 +11,7 @@ use serde_json::{Number, Value};
 
 pub use compile::OPERATORS;
 pub use matching::Mismatch;
+pub(crate) use matching::equal;
 
 use crate::{Captures, Template};
 

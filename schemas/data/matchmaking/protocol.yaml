@@ -37,7 +37,7 @@ profiles:
       create_method: {choice: [PUT, POST], about: "The method of `match/create`"}
       private_matches: {choice: [create, invite], about: "How a private match comes about"}
   rebirth:
-    schemas: documented
+    like: documented
     fields: *fields
     same_schema: *same
     settings:

@@ -195,7 +195,7 @@
   basis: matchmaking document, GET of a match, Close, Kill and Quit
 - id: MM-40
   level: MUST
-  profile: rebirth
+  profiles: [rebirth]
   role: client
   text: The client sends its session's cookie and the game's User-Agent.
   basis: observed in DeathGarden_API_Rebirth

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::task::Context;
 use std::time::Duration;
 
+use fastrand::Rng;
 use netconform_protocols::{Captures, Message, Pattern};
 use serde_json::Value;
 use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at};
 
-use crate::rules::{Happening, Trigger};
+use crate::rules::{Chances, Happening, Trigger};
 use crate::{Rule, TimeScale};
 
 pub(super) struct ArmedRules {
@@ -22,13 +23,14 @@ struct Armed {
     rule: Arc<Rule>,
     captures: Captures,
     matched: usize,
+    dice: Rng,
 }
 
 /// A rule that applies, with what its pattern captured.
-#[derive(Clone)]
 pub(super) struct Firing {
     pub rule: Arc<Rule>,
     pub captures: Captures,
+    dice: Rng,
 }
 
 impl ArmedRules {
@@ -44,8 +46,20 @@ impl ArmedRules {
             rule.endpoint == endpoint
                 && rule.connection.as_ref().is_none_or(|which| which.accepts(&ordinal, captures))
         };
-        let arm = |rule: &Arc<Rule>| Armed { rule: rule.clone(), captures: captures.clone(), matched: 0 };
-        self.armed.extend(rules.iter().filter(applies).map(arm));
+        let connection = self.ordinal;
+        let arm = |(rule, place): (&Arc<Rule>, u64)| {
+            // Each rule and connection has a sequence of its own, so that none depends on the others' timing.
+            let seed = [connection, place]
+                .into_iter()
+                .fold(rule.chances.seed, |seed, part| Rng::with_seed(seed).u64(..) ^ part);
+            Armed {
+                rule: rule.clone(),
+                captures: captures.clone(),
+                matched: 0,
+                dice: Rng::with_seed(seed).fork(),
+            }
+        };
+        self.armed.extend(rules.iter().filter(applies).zip(first_new as u64..).map(arm));
         let opens = |trigger: &Trigger, _: &mut Captures| matches!(trigger, Trigger::Event(Happening::Open));
         self.armed[first_new..].iter_mut().filter_map(|armed| armed.fire(&opens)).collect()
     }
@@ -76,9 +90,13 @@ impl ArmedRules {
     }
 
     pub fn poll_due(&mut self, cx: &mut Context<'_>) -> Option<Firing> {
-        self.repeats
-            .iter_mut()
-            .find_map(|(interval, firing)| interval.poll_tick(cx).is_ready().then(|| firing.clone()))
+        self.repeats.iter_mut().find_map(|(interval, firing)| {
+            interval.poll_tick(cx).is_ready().then(|| Firing {
+                rule: firing.rule.clone(),
+                captures: firing.captures.clone(),
+                dice: firing.dice.fork(),
+            })
+        })
     }
 }
 
@@ -89,14 +107,31 @@ impl Armed {
         }
         self.matched += 1;
         let within_counts = self.matched > self.rule.skip && self.matched - self.rule.skip <= self.rule.times;
-        within_counts.then(|| Firing { rule: self.rule.clone(), captures: self.captures.clone() })
+        within_counts.then(|| Firing {
+            rule: self.rule.clone(),
+            captures: self.captures.clone(),
+            dice: self.dice.fork(),
+        })
     }
 }
 
 impl Firing {
-    /// How many times the message that set the rule off is passed on.
-    pub fn copies(&self) -> usize {
-        if self.rule.consumes { 0 } else { 1 + usize::from(self.rule.duplicate) }
+    fn strikes(&mut self, chance: f64) -> bool {
+        self.dice.f64() < chance
+    }
+
+    /// How many times one message or datagram goes on.
+    pub fn copies(&mut self) -> usize {
+        let Chances { lose, duplicate, .. } = self.rule.chances;
+        if self.strikes(lose) { 0 } else { 1 + usize::from(self.strikes(duplicate)) }
+    }
+
+    pub fn is_reordered(&mut self) -> bool {
+        self.strikes(self.rule.chances.reorder)
+    }
+
+    pub fn delay(&mut self) -> Duration {
+        self.rule.delay.unwrap_or_default() + self.rule.chances.jitter.mul_f64(self.dice.f64())
     }
 
     pub fn patched_value(&self, value: &Value) -> Value {

@@ -1,28 +1,28 @@
 //! Runs any mock's state machine on real or simulated connections.
 
+mod door;
+mod serve;
+
 use std::collections::HashMap;
-use std::future::{pending, poll_fn};
+use std::future::pending;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use netconform_protocols::{Captures, Dialect, Finding, Side};
-use netconform_syntax::Error;
 use serde_json::Value;
 use tokio::sync::{Notify, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use crate::{
-    Action, Address, Connection, ConnectionId, Ending, Event, Finish, Input, Link, Listener, Machine, Rule,
-    TimeScale,
-};
+use crate::link::Allowance;
+use crate::{Action, ConnectionId, Ending, Event, Finish, Input, Link, Machine, Opening, Rule, TimeScale};
+pub use door::Door;
+use door::{SideDoors, open_any};
+use serve::{Order, serve};
 
 const MAX_CONNECTIONS: usize = 10_000;
-/// How long a peer may take to read what precedes a close.
-const LINGER: Duration = Duration::from_secs(60);
 const EXIT_LINGER: Duration = Duration::from_secs(1);
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Accepting fails when file descriptors run out, and would fail again at once.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(50);
 
@@ -34,14 +34,6 @@ pub struct Mock {
     pub scale: TimeScale,
     /// Whether the observer is shown what the mock itself sends, which costs decoding it again.
     pub reports_sent: bool,
-}
-
-/// Where a mock's connections come from.
-pub enum Door {
-    Listen(Listener),
-    Dial(Address),
-    /// Someone else accepts them.
-    Relay(mpsc::Receiver<Connection>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,17 +66,13 @@ struct Shared {
 
 struct State {
     machine: Box<dyn Machine>,
+    side_doors: SideDoors,
     mailboxes: HashMap<ConnectionId, mpsc::UnboundedSender<Order>>,
     /// The deadline that the main loop sleeps toward.
     armed: Option<Duration>,
     wants_connection: bool,
     hung: bool,
     stop: Option<Stop>,
-}
-
-enum Order {
-    Send(Value),
-    Close,
 }
 
 impl Mock {
@@ -95,8 +83,10 @@ impl Mock {
         mut commands: mpsc::Receiver<Value>,
         observer: Observer,
     ) -> Stop {
+        let (side_arrivals, mut arrivals) = mpsc::channel(1);
         let state = State {
             machine: self.machine,
+            side_doors: SideDoors::new(&doors[0], side_arrivals),
             mailboxes: HashMap::new(),
             armed: None,
             wants_connection: false,
@@ -111,7 +101,7 @@ impl Mock {
             scale: self.scale,
         });
         let mut tasks = JoinSet::new();
-        let mut last_id = 0;
+        let (mut last_id, allowance) = (0, Allowance::default());
         let stop = loop {
             shared.unless_hung().await;
             let (deadline, wants_connection) = {
@@ -122,32 +112,38 @@ impl Mock {
                 state.armed = state.machine.deadline();
                 (state.armed, state.wants_connection)
             };
-            tokio::select! {
+            let (dialect, opened) = tokio::select! {
                 biased;
-                () = shared.changed.notified() => {}
-                Some(command) = commands.recv() => shared.command(command),
-                due = shared.sleep_until(deadline) => shared.feed(Input::Timer, due),
-                Some(_) = tasks.join_next() => {}
-                (dialect, opened) = open_any(&mut doors, wants_connection) => {
+                () = shared.changed.notified() => continue,
+                Some(command) = commands.recv() => { shared.command(command); continue }
+                due = shared.sleep_until(deadline) => { shared.feed(Input::Timer, due); continue }
+                Some(_) = tasks.join_next() => continue,
+                Some(arrival) = arrivals.recv() => arrival,
+                arrival = open_any(&mut doors, wants_connection) => {
                     shared.state().wants_connection = false;
-                    match opened {
-                        Ok(_) if tasks.len() >= MAX_CONNECTIONS => {
-                            let error = io::Error::other(format!("refused a peer: {MAX_CONNECTIONS} are connected"));
-                            (shared.observer)(Observation::NoConnection(&error));
-                        }
-                        Ok(connection) => {
-                            last_id += 1;
-                            let mut link = Link::new(connection, &dialect, self.side, last_id, self.scale);
-                            link.serve_mock(self.reports_sent);
-                            link.add_rules(&self.rules, &Captures::new());
-                            tasks.spawn(serve(shared.clone(), last_id, link, shared.open(last_id, &dialect.endpoint)));
-                        }
-                        Err(error) => {
-                            (shared.observer)(Observation::NoConnection(&error));
-                            shared.feed(Input::ConnectFailed, Duration::ZERO);
-                            sleep(ACCEPT_BACKOFF).await;
-                        }
-                    }
+                    arrival
+                }
+            };
+            match opened {
+                Ok(_) if tasks.len() >= MAX_CONNECTIONS => {
+                    let error = io::Error::other(format!("refused a peer: {MAX_CONNECTIONS} are connected"));
+                    (shared.observer)(Observation::NoConnection(&error));
+                }
+                Ok(connection) => {
+                    last_id += 1;
+                    let peer = connection.peer.ip().to_canonical();
+                    let opening = Opening { endpoint: &dialect.endpoint, port: connection.port, peer };
+                    let mut link = Link::new(connection, &dialect, self.side, last_id, self.scale);
+                    link.serve_mock(self.reports_sent);
+                    let may_be_forged = dialect.is_udp() && self.side == Side::Server && !peer.is_loopback();
+                    link.allowance = may_be_forged.then(|| allowance.clone());
+                    link.add_rules(&self.rules, &Captures::new());
+                    tasks.spawn(serve(shared.clone(), last_id, link, shared.open(last_id, opening)));
+                }
+                Err(error) => {
+                    (shared.observer)(Observation::NoConnection(&error));
+                    shared.feed(Input::ConnectFailed, Duration::ZERO);
+                    sleep(ACCEPT_BACKOFF).await;
                 }
             }
         };
@@ -158,36 +154,6 @@ impl Mock {
             let _ = timeout(EXIT_LINGER, tasks.join_all()).await;
         }
         stop
-    }
-}
-
-async fn open_any(
-    doors: &mut [(Arc<Dialect>, Door)],
-    wants_connection: bool,
-) -> (Arc<Dialect>, io::Result<Connection>) {
-    let opening = doors
-        .iter_mut()
-        .map(|(dialect, door)| Box::pin(async move { (dialect.clone(), door.open(wants_connection).await) }));
-    futures_util::future::select_all(opening).await.0
-}
-
-impl Door {
-    async fn open(&mut self, wants_connection: bool) -> io::Result<Connection> {
-        match self {
-            Self::Listen(listener) => listener.accept().await,
-            Self::Dial(address) if wants_connection => {
-                let connected =
-                    timeout(CONNECT_TIMEOUT, address.connect()).await.unwrap_or_else(|late| Err(late.into()));
-                connected.map_err(|error| {
-                    io::Error::new(error.kind(), format!("cannot connect to {address}: {error}"))
-                })
-            }
-            Self::Dial(_) => pending().await,
-            Self::Relay(connections) => match connections.recv().await {
-                Some(connection) => Ok(connection),
-                None => pending().await,
-            },
-        }
     }
 }
 
@@ -208,11 +174,11 @@ impl Shared {
         deadline
     }
 
-    fn open(&self, id: ConnectionId, endpoint: &str) -> mpsc::UnboundedReceiver<Order> {
+    fn open(&self, id: ConnectionId, opening: Opening<'_>) -> mpsc::UnboundedReceiver<Order> {
         let (mailbox, orders) = mpsc::unbounded_channel();
         self.state().mailboxes.insert(id, mailbox);
         (self.observer)(Observation::Opened(id));
-        self.feed(Input::Opened(id, endpoint), Duration::ZERO);
+        self.feed(Input::Opened(id, opening), Duration::ZERO);
         orders
     }
 
@@ -228,11 +194,7 @@ impl Shared {
     fn feed(&self, input: Input<'_>, not_before: Duration) {
         let now = self.scale.to_protocol(self.started.elapsed()).max(not_before);
         let mut state = self.state();
-        let mut actions = Vec::new();
-        state.machine.handle(input, now, &mut actions);
-        for action in actions {
-            self.perform(&mut state, action);
-        }
+        self.step(&mut state, input, now);
         let sooner =
             state.machine.deadline().is_some_and(|deadline| state.armed.is_none_or(|armed| deadline < armed));
         if sooner || state.stop.is_some() {
@@ -240,11 +202,27 @@ impl Shared {
         }
     }
 
-    fn perform(&self, state: &mut State, action: Action) {
+    fn step(&self, state: &mut State, input: Input<'_>, now: Duration) {
+        let mut actions = Vec::new();
+        state.machine.handle(input, now, &mut actions);
+        for action in actions {
+            self.perform(state, action, now);
+        }
+    }
+
+    fn perform(&self, state: &mut State, action: Action, now: Duration) {
         // An order for a connection that has just ended is rightly lost.
         let post = |id, order| state.mailboxes.get(&id).is_some_and(|mailbox| mailbox.send(order).is_ok());
         match action {
             Action::Send(id, message) => _ = post(id, Order::Send(message)),
+            Action::SendPrepared(id, message) => _ = post(id, Order::SendPrepared(message)),
+            Action::Trust(id) => _ = post(id, Order::Trust),
+            Action::Listen(port) => {
+                let port = state.side_doors.listen(port).ok();
+                self.step(state, Input::Listening(port), now);
+            }
+            Action::Unlisten(port) => state.side_doors.unlisten(port),
+            Action::ConnectTo(port) => state.side_doors.dial(port),
             Action::Close(id, reason) => {
                 if post(id, Order::Close) {
                     (self.observer)(Observation::Closing(id, reason));
@@ -294,50 +272,7 @@ impl Shared {
                 state.stop = (*halt == Finish::Crash).then_some(Stop::Crashed);
                 self.changed.notify_one();
             }
-            Event::Sent(_) | Event::Junk { .. } | Event::Fault(_) => {}
+            Event::Sent(_) | Event::Lost(_) | Event::Junk { .. } | Event::Fault(_) => {}
         }
     }
-}
-
-/// Carries one connection until it is closed. A mailbox that is dropped asks for that too.
-async fn serve(
-    shared: Arc<Shared>,
-    id: ConnectionId,
-    mut link: Link,
-    mut orders: mpsc::UnboundedReceiver<Order>,
-) {
-    let mut give_up_at = None;
-    while link.is_open() {
-        // Orders come first, so that replies keep the order of their requests.
-        let order = match orders.try_recv() {
-            Ok(order) => Some(order),
-            Err(_) => tokio::select! {
-                biased;
-                order = orders.recv(), if give_up_at.is_none() => order,
-                event = poll_fn(|cx| link.poll_event(cx, true)) => {
-                    shared.unless_hung().await;
-                    shared.dispatch(id, &event, &link);
-                    continue;
-                }
-                () = async { sleep_until(give_up_at.unwrap_or(shared.started)).await }, if give_up_at.is_some() => break,
-            },
-        };
-        shared.unless_hung().await;
-        match order {
-            Some(Order::Send(message)) => {
-                if let Err(error) = link.send(&message) {
-                    shared.dispatch(
-                        id,
-                        &Event::Fault(Error::new(format!("cannot send a message: {error}"))),
-                        &link,
-                    );
-                }
-            }
-            Some(Order::Close) | None => {
-                link.finish(Finish::Close);
-                give_up_at = Some(Instant::now() + LINGER);
-            }
-        }
-    }
-    shared.close(id);
 }

@@ -1,6 +1,6 @@
 //! Plain TCP. It has no framing, so a message ends where the reader's pattern says, never where a read does.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::hex_text::hex_field;
 use crate::{Codec, Dialect, EncodeError, Finding, Frame, Pattern, Side, Start};
@@ -72,7 +72,7 @@ impl Codec for Tcp {
         match self.cut(bytes) {
             Some(length) => {
                 self.searched = 0;
-                Ok(Some(Frame { value: message(&bytes[..length]), length, findings: Vec::new() }))
+                Ok(Some(Frame { value: super::message(&bytes[..length]), length, findings: Vec::new() }))
             }
             None if bytes.len() > MAX_MESSAGE_BYTES => Err(Finding::new(
                 "",
@@ -85,21 +85,7 @@ impl Codec for Tcp {
     }
 
     fn encode(&mut self, _: Side, message: &Map<String, Value>) -> Result<Vec<u8>, EncodeError> {
-        let text =
-            message.get("text").map(|text| text.as_str().map_or_else(|| text.to_string(), str::to_owned));
-        let hex = message.get("hex").map(|hex| hex_field("hex", hex)).transpose()?;
-        let bytes = match (text.map(String::into_bytes), hex) {
-            (Some(text), Some(hex)) if text != hex => {
-                return Err(EncodeError::new("hex", "differs from `text`; give one"));
-            }
-            (text, hex) => text.or(hex).ok_or_else(|| EncodeError::new("text", "or `hex` is needed"))?,
-        };
-        match message.get("length") {
-            Some(length) if *length != bytes.len() => {
-                Err(EncodeError::new("length", "is not the number of bytes; leave it out"))
-            }
-            _ => Ok(bytes),
-        }
+        super::bytes(message)
     }
 
     fn is_framed(&self) -> bool {
@@ -113,13 +99,6 @@ impl Codec for Tcp {
 
     fn decode_last(&mut self, _: Side, bytes: &[u8]) -> Option<Frame> {
         self.searched = 0;
-        Some(Frame { value: message(bytes), length: bytes.len(), findings: Vec::new() })
-    }
-}
-
-fn message(bytes: &[u8]) -> Value {
-    match str::from_utf8(bytes) {
-        Ok(text) => json!({"text": text, "hex": hex::encode(bytes), "length": bytes.len()}),
-        Err(_) => json!({"hex": hex::encode(bytes), "length": bytes.len()}),
+        Some(Frame { value: super::message(bytes), length: bytes.len(), findings: Vec::new() })
     }
 }

@@ -1,0 +1,7 @@
+- {id: loses-tags, breaks: ARMA3-28, rules: &no_tags [{received: {type: info}, patch: {keywords: "dt,"}}]}
+- {id: chained-unescape, breaks: ARMA3-29, rules: &no_mods [{received: {type: rules}, patch: {browser: {mods: [], signatures: [""]}}}]}
+- {id: refuses-bytes, breaks: ARMA3-29, rules: [{received: {type: rules}, drop: true}]}
+- {id: twelve-hashes, breaks: ARMA3-30, rules: *no_mods}
+- {id: drops-unknown-letters, breaks: ARMA3-43, rules: *no_tags}
+- {id: page-by-page, breaks: ARMA3-44, rules: *no_mods}
+- {id: version-3-only, breaks: ARMA3-45, rules: *no_mods}

@@ -1,0 +1,26 @@
+- {id: protocol-48, breaks: ARMA3-10, rules: [{sending: {type: info}, patch: {protocol: 48}}]}
+- {id: no-game-id, breaks: ARMA3-10, rules: [{sending: {type: info}, patch: {game_id: null}}]}
+- {id: long-name, breaks: ARMA3-11, rules: [{sending: {type: info}, patch: {name: {$repeat: é, times: 32}}}]}
+- {id: colons, breaks: ARMA3-12, rules: [{sending: {type: info}, patch: {tags: null, keywords: "bt:r220:n0:"}}]}
+- {id: no-tags, breaks: ARMA3-12, rules: [{sending: {type: info}, patch: {tags: null}}]}
+- {id: state-10, breaks: ARMA3-13, rules: [{sending: {type: info}, patch: {tags: {state: 10}}}]}
+- {id: flag-as-a-digit, breaks: ARMA3-13, rules: [{sending: {type: info}, patch: {tags: {battleye: "1"}}}]}
+- {id: other-version, breaks: ARMA3-13, rules: [{sending: {type: info}, patch: {tags: {required_version: "2.18"}}}]}
+- {id: listen-server-tag, breaks: ARMA3-13, rules: [{sending: {type: info}, patch: {tags: {dedicated: false}}}]}
+- {id: other-platform, breaks: ARMA3-13, rules: [{sending: {type: info}, patch: {environment: l}}]}
+- {id: other-difficulty, breaks: ARMA3-13, rules: [{sending: {type: info}, patch: {tags: {difficulty: 3}}}]}
+- {id: page-twice, breaks: ARMA3-15, rules: [{sending: {type: rules}, patch: {pages: {order: [1, 1]}}}]}
+- {id: total-too-high, breaks: ARMA3-15, rules: [{sending: {type: rules}, patch: {pages: {total: 9}}}]}
+- {id: pages-of-128, breaks: ARMA3-16, rules: [{sending: {type: rules}, patch: {pages: {size: 128}}}]}
+- {id: bare-ff, breaks: ARMA3-17, rules: [{sending: {type: rules}, patch: {browser: null, rules: [{key_hex: "0101", value_hex: 03ff}]}}]}
+- {id: bare-01, breaks: ARMA3-17, rules: [{sending: {type: rules}, patch: {browser: null, rules: [{key_hex: "0101", value_hex: "030161"}]}}]}
+- {id: a-hash-too-few, breaks: ARMA3-18, rules: [{sending: {type: rules}, patch: {browser: {dlc_flags: 0x3fff}}}]}
+- {id: bytes-after-the-signatures, breaks: ARMA3-18, rules: [{sending: {type: rules}, patch: {browser: {extra_hex: aa}}}]}
+- {id: wrapped-app-id, breaks: ARMA3-39, rules: [{sending: {type: info}, patch: {app_id: 41874}}]}
+- {id: no-last-comma, breaks: ARMA3-40, rules: [{sending: {type: info}, patch: {tags: null, keywords: "bt,r220,dt"}}]}
+- {id: pages-of-124, breaks: ARMA3-41, rules: [{sending: {type: rules}, patch: {pages: {size: 124}}}]}
+
+- {id: pages-in-reverse, rules: [{sending: {type: rules}, patch: {pages: {order: [2, 1]}}}]}
+- {id: version-2, rules: [{sending: {type: rules}, patch: {browser: {version: 2}}}]}
+- {id: name-not-utf8, rules: [{sending: {type: info}, patch: {name_hex: b641}}]}
+- {id: unknown-tags, set: {tags: "{z: 9, game_type: zcoop, country: DE, position: {longitude: -79, latitude: -42}}"}}

@@ -1,0 +1,12 @@
+- {id: half-an-entry, breaks: ARMA3-34, rules: [{sending: {}, patch: {cut: 3}}]}
+- {id: little-endian-ports, breaks: ARMA3-34, rules: [{sending: {servers: ["192.0.2.2:40000"]}, patch: {servers: ["192.0.2.2:16540"]}}]}
+- {id: never-ends, breaks: ARMA3-35, rules: [{sending: {}, patch: {last: false}}]}
+- {id: ignores-the-cursor, breaks: ARMA3-35, rules: [{received: {}, patch: {after: "0.0.0.0:0"}}]}
+- {id: repeats-the-cursor, breaks: ARMA3-35, rules: [{received: {after: {$not: "0.0.0.0:0"}}, patch: {after: "192.0.2.2:40000"}}]}
+- {id: keeps-its-own-cursor, breaks: ARMA3-35, rules: [{received: {}, skip: 1, patch: {after: "192.0.2.3:2303"}}]}
+- {id: ignores-filters, breaks: ARMA3-36, rules: [{received: {}, patch: {filter: "", region: 255}}]}
+- {id: no-header, breaks: ARMA3-38, rules: [{sending: {}, reply: {hex: 660a000000000000}}]}
+
+- {id: one-page, set: {page_size: 231}}
+- {id: doubled, rules: [{sending: {}, duplicate: true}]}
+- {id: loses-each-first-request, rules: [{received: {}, times: 1, drop: true}]}

@@ -1,0 +1,40 @@
+- {id: no-info, breaks: ARMA3-1, rules: [{received: {type: info_request, token: {$absent: true}}, drop: true}]}
+- id: never-challenges
+  breaks: ARMA3-2
+  rules: &generous [{received: {type: players_request}, reply: {type: players}}, {received: {type: rules_request}, reply: {type: rules}}]
+- {id: data-with-the-challenge, breaks: ARMA3-2, rules: [{received: {type: players_request}, keep: true, reply: {type: players}, delay: 20ms}]}
+- {id: ignores-zero, breaks: ARMA3-3, rules: [{received: {token: "00000000"}, drop: true}]}
+- {id: info-of-25-bytes-only, breaks: ARMA3-3, rules: [{received: {type: info_request, token: ffffffff}, drop: true}]}
+- {id: only-challenges, breaks: ARMA3-4, rules: [{received: {}, reply: {type: challenge, token: 0a1b2c3d}}]}
+- {id: rules-for-players, breaks: ARMA3-4, rules: [{sending: {type: players}, reply: {type: rules}}]}
+- {id: token-serves-once, breaks: ARMA3-5, rules: [{sending: {type: {$not: challenge}}, skip: 1, reply: {type: challenge, token: 0a1b2c3d}}]}
+- {id: takes-any-token, breaks: ARMA3-6, rules: [{received: {type: players_request, token: 0badc0de}, reply: {type: players}}, {received: {type: rules_request, token: 0badc0de}, reply: {type: rules}}]}
+- {id: zero-token, breaks: ARMA3-7, rules: [{sending: {type: challenge}, patch: {token: "00000000"}}]}
+- {id: dies-on-junk, breaks: ARMA3-8, rules: [{event: junk, then: crash}, {received: {token: {$absent: true}, type: {$not: info_request}}, then: crash}]}
+- {id: answers-junk, breaks: ARMA3-8, rules: [{event: junk, reply: {type: players}}]}
+- {id: announces-a-spectator, breaks: ARMA3-9, rules: [{sending: {type: info}, patch: {edf: 0xf1}}]}
+- {id: trailing-byte, breaks: ARMA3-9, rules: [{sending: {type: info}, patch: {extra_hex: "00"}}]}
+- {id: counts-too-many, breaks: ARMA3-14, rules: [{sending: {type: {$one_of: [players, rules]}}, patch: {count: 9}}]}
+- {id: counts-too-few, breaks: ARMA3-14, rules: [{sending: {type: players}, patch: {count: 1}}]}
+- {id: one-huge-datagram, breaks: ARMA3-19, rules: [{sending: {type: players}, patch: {players: [{name: {$repeat: a, times: 1400}}]}}]}
+- {id: loses-the-last-bytes, breaks: ARMA3-20, rules: [{sending: {type: {$one_of: [players, rules]}}, patch: {split: {size: 16}, cut: 3}}]}
+- {id: counts-a-part-more, breaks: ARMA3-20, rules: [{sending: {type: players}, patch: {split: {size: 30, total: 3}}}]}
+- {id: counts-a-part-less, breaks: ARMA3-20, rules: [{sending: {type: players}, patch: {split: {size: 16, total: 2, order: [2, 0, 1]}}}]}
+- {id: no-part-zero, breaks: ARMA3-20, rules: [{sending: {type: players}, patch: {split: {size: 16, order: [1, 2]}}}]}
+- {id: compresses-without-the-bit, breaks: ARMA3-21, rules: [{sending: {type: rules}, patch: {split: {compressed: true, id: 5}}}]}
+- {id: wrong-crc, breaks: ARMA3-21, rules: [{sending: {type: rules}, patch: {split: {compressed: true, crc32: 5}}}]}
+- {id: wrong-length, breaks: ARMA3-21, rules: [{sending: {type: rules}, patch: {split: {compressed: true, length: 5}}}]}
+- {id: long-challenge, breaks: ARMA3-38, rules: [{sending: {type: challenge}, patch: {extra_hex: "00000000"}}]}
+- {id: no-header, breaks: ARMA3-38, rules: [{sending: {type: challenge}, reply: {hex: 410a1b2c3d}}]}
+- {id: capital-letters, breaks: ARMA3-49, rules: [{sending: {type: info}, patch: {server_type: D}}]}
+
+- {id: split, set: {split: source, split_size: 40}}
+- {id: split-without-a-size, set: {split: sizeless, split_size: 40}}
+- {id: split-as-goldsource, set: {split: goldsource, split_size: 40}}
+- {id: compressed, set: {split: source, split_size: 40, compress: "yes"}}
+- {id: nobody-playing, set: {players: "[]"}}
+- {id: doubled, rules: [{sending: {}, duplicate: true}]}
+- {id: bad-network, set: {split: source, split_size: 100, retries: 12}, rules: [{sending: {type: {$not: challenge}}, lose: 0.1, duplicate: 0.2, reorder: 0.3, delay: 30ms, jitter: 40ms}]}
+- {id: loses-each-first-request, rules: [{received: {token: {$one_of: [{$absent: true}, {$not: 0badc0de}]}}, times: 1, drop: true}]}
+- {id: slower-than-a-retry, rules: [{sending: {type: info}, times: 1, delay: 2500ms}]}
+- {id: goldsource-info-too, rules: [{sending: {type: info}, keep: true, reply: {type: legacy, code: 0x6d}}]}

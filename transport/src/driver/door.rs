@@ -1,0 +1,93 @@
+//! Where a mock's connections come from: the doors that it starts with, and the UDP ports that it opens later.
+
+use std::collections::HashMap;
+use std::future::pending;
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use netconform_protocols::Dialect;
+use tokio::sync::mpsc;
+use tokio::time::timeout;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::{Address, Connection, Listener};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(super) type Arrival = (Arc<Dialect>, io::Result<Connection>);
+
+pub enum Door {
+    Listen(Listener),
+    Dial(Address),
+    /// Someone else accepts them there.
+    Relay(Address, mpsc::Receiver<Connection>),
+}
+
+pub(super) async fn open_any(doors: &mut [(Arc<Dialect>, Door)], wants_connection: bool) -> Arrival {
+    let opening = doors
+        .iter_mut()
+        .map(|(dialect, door)| Box::pin(async move { (dialect.clone(), door.open(wants_connection).await) }));
+    futures_util::future::select_all(opening).await.0
+}
+
+impl Door {
+    async fn open(&mut self, wants_connection: bool) -> io::Result<Connection> {
+        match self {
+            Self::Listen(listener) => listener.accept().await,
+            Self::Dial(address) if wants_connection => dial(address).await,
+            Self::Dial(_) => pending().await,
+            Self::Relay(_, connections) => match connections.recv().await {
+                Some(connection) => Ok(connection),
+                None => pending().await,
+            },
+        }
+    }
+}
+
+async fn dial(address: &Address) -> io::Result<Connection> {
+    let connected = timeout(CONNECT_TIMEOUT, address.connect()).await.unwrap_or_else(|late| Err(late.into()));
+    connected.map_err(|error| io::Error::new(error.kind(), format!("cannot connect to {address}: {error}")))
+}
+
+/// UDP ports on the host of the first door.
+pub(super) struct SideDoors {
+    dialect: Arc<Dialect>,
+    home: Address,
+    arrivals: mpsc::Sender<Arrival>,
+    tasks: HashMap<u16, AbortOnDropHandle<()>>,
+}
+
+impl SideDoors {
+    pub fn new((dialect, door): &(Arc<Dialect>, Door), arrivals: mpsc::Sender<Arrival>) -> Self {
+        let home = match door {
+            Door::Listen(listener) => listener.address(),
+            Door::Dial(address) | Door::Relay(address, _) => address,
+        };
+        Self { dialect: dialect.clone(), home: home.clone(), arrivals, tasks: HashMap::new() }
+    }
+
+    fn udp(&self) -> (Arc<Dialect>, mpsc::Sender<Arrival>) {
+        (self.dialect.at("udp").expect("only a protocol with UDP opens such a port"), self.arrivals.clone())
+    }
+
+    pub fn listen(&mut self, port: u16) -> io::Result<u16> {
+        let mut listener =
+            Listener::bind_now(&self.home.beside("udp", if self.home.is_any_port { 0 } else { port }))?;
+        let ((dialect, arrivals), port) = (self.udp(), listener.address().remote.port);
+        let task =
+            async move { while arrivals.send((dialect.clone(), listener.accept().await)).await.is_ok() {} };
+        self.tasks.insert(port, AbortOnDropHandle::new(tokio::spawn(task)));
+        Ok(port)
+    }
+
+    pub fn unlisten(&mut self, port: u16) {
+        self.tasks.remove(&port);
+    }
+
+    pub fn dial(&mut self, port: u16) {
+        let ((dialect, arrivals), address) = (self.udp(), self.home.beside("udp", port));
+        let task = async move { _ = arrivals.send((dialect, dial(&address).await)).await };
+        self.tasks.insert(port, AbortOnDropHandle::new(tokio::spawn(task)));
+    }
+}
