@@ -246,7 +246,11 @@ impl Conversation<'_> {
 
     /// Whether a message that no step asks for is no fault.
     pub(super) fn is_idle_talk(&self, actor: usize, message: &Message) -> bool {
-        self.stage.dialect.is_unsolicited(self.stage.role, message)
+        // A garbled datagram has been reported for what it is, and is no reply to anything.
+        let is_garbled =
+            self.case.actors[actor].is_udp() && message.kind().is_none() && !message.findings.is_empty();
+        is_garbled
+            || self.stage.dialect.is_unsolicited(self.stage.role, message)
             || self.actors[actor].datagrams.is_echo(message)
     }
 

@@ -139,6 +139,7 @@ impl<'a> Conversation<'a> {
                 }
                 while failed && actor.take_message().is_some() {}
             }
+            trial.cleanup = steps[0].checks.clone();
             (self.captures, self.trial) = (captures, super::Trial::default());
             let progress = self.steps(steps).await;
             failed = progress.is_err();

@@ -61,6 +61,8 @@ pub(crate) struct Trial {
     pub refused: bool,
     /// Whether it failed for want of a datagram that no step could ask for again.
     pub may_be_loss: bool,
+    /// What its deferred steps cite.
+    pub cleanup: Option<Checks>,
     /// What was tried again.
     pub notes: Vec<String>,
     pub last_send: Option<Span>,
@@ -235,7 +237,7 @@ impl<'a> Conversation<'a> {
     /// The case's steps, and then those that they put off.
     async fn all_steps(&mut self) -> Progress {
         let progress = self.steps(&self.case.steps).await;
-        if self.ensemble.deferred.borrow().is_empty() {
+        if self.ensemble.deferred.borrow().is_empty() || self.instance.is_disposable.get() {
             progress
         } else {
             Box::pin(self.clean_up(progress)).await

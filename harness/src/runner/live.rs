@@ -30,10 +30,10 @@ pub(super) async fn run(
     let subject = &options.subject;
     let launcher = Launcher::new(subject, stage);
     let probes = crate::plan::probes(&stage.dialect, stage.role, &stage.endpoints);
-    let new_worker = || Worker { launcher: &launcher, probe: probes.last(), instance: None };
+    let new_worker = || Worker { launcher: &launcher, probes: &probes, instance: None };
 
     let mut first = new_worker();
-    match (opening::open(&mut first, probes.first(), overrides, options).await, probes.first()) {
+    match (opening::open(&mut first, overrides, options).await, probes.first()) {
         (Err(Unready::Unreachable { reason, output }), _) => {
             return Err(unreachable(board, &reason, &output));
         }

@@ -11,7 +11,6 @@ use super::worker::{UNSUPPORTED, Unready, Worker, reach_and_probe};
 use crate::Cause;
 use crate::conversation::{Stage, Trial};
 use crate::evidence::Breach;
-use crate::scenario::Case;
 
 const RETRY: Duration = Duration::from_secs(1);
 /// For a subject that has been reached once to take another connection.
@@ -21,11 +20,10 @@ const RECONNECT: Duration = Duration::from_secs(2);
 /// then closes, as a proxy in front of it does.
 pub(super) async fn open(
     worker: &mut Worker<'_>,
-    probe: Option<&Case>,
     overrides: &Overrides,
     options: &Options,
 ) -> Result<(), Unready> {
-    let (stage, persist) = (worker.launcher.stage, options.wait.is_some());
+    let (stage, probe, persist) = (worker.launcher.stage, worker.probes.first(), options.wait.is_some());
     let deadline = Instant::now() + stage.wait;
     worker.launch().await?;
     while let Some(instance) = &worker.instance {
@@ -37,7 +35,7 @@ pub(super) async fn open(
                 break;
             }
             Err(Unready::Probe(trial)) => trial,
-            Ok(()) if stage.role == Side::Client && probe.is_some() => break,
+            Ok(()) if probe.is_some_and(|probe| stage.role == Side::Client || probe.disruptive) => break,
             other => return other,
         };
         if stage.role == Side::Server && stage.dialect.is_udp() && !trial.heard_anything {
@@ -82,7 +80,7 @@ pub(super) async fn open(
         }
         return Err(Unready::Probe(Box::new(Trial { skipped: None, ..*trial })));
     }
-    // The probe has used up a client's connection.
+    // The probe has used up a client's connection, or left traces on a server.
     worker.retire().await;
     Ok(())
 }

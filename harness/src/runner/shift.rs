@@ -7,6 +7,7 @@ use super::board::Board;
 use super::worker::{Unready, Worker};
 use crate::Cause;
 use crate::conversation::Trial;
+use crate::evidence::Breach;
 use crate::scenario::Case;
 
 /// Added to the time in which a late crash was first seen, when trying to bring it about again.
@@ -32,7 +33,7 @@ struct Recent {
 
 impl<'a, 'l> Shift<'a, 'l> {
     pub fn new(board: &'a Board<'a, 'l>, worker: Worker<'a>, width: usize) -> Self {
-        let has_reached = worker.probe.is_some() || !worker.launcher.stage.dialect.is_udp();
+        let has_reached = !worker.probes.is_empty() || !worker.launcher.stage.dialect.is_udp();
         Self { board, worker, width, recent: VecDeque::new(), has_reached }
     }
 
@@ -104,21 +105,28 @@ impl<'a, 'l> Shift<'a, 'l> {
         let mut trial = self.worker.attempt(&[case], 1, Duration::ZERO).await.remove(0);
         self.vet_reached(std::slice::from_ref(&trial)).await?;
         let fell = trial.felled_subject();
-        if fell && was_used && self.worker.launcher.subject.is_owned() {
-            let fell_at = Instant::now();
-            if let Some(again) =
-                self.replay(&[index], Duration::ZERO).await.filter(|again| !again.felled_subject())
-            {
-                trial = match self.blame_earlier(fell_at).await {
-                    true => again,
-                    false => {
-                        annotated(trial, "not again on a fresh subject, so earlier cases may share the blame")
-                    }
-                };
-            }
+        if fell && (was_used || trial.cleanup.is_some()) && self.worker.launcher.subject.is_owned() {
+            trial = self.second_opinion(index, trial).await;
         }
         self.enter(index, trial);
         Ok(fell)
+    }
+
+    /// Finds out whether it was this case's steps that felled the subject, or its cleaning up, or an earlier case.
+    async fn second_opinion(&mut self, index: usize, trial: Trial) -> Trial {
+        let fell_at = Instant::now();
+        let again = self.replay(&[index], Duration::ZERO).await;
+        let Some(mut again) = again.filter(|again| !again.felled_subject()) else { return trial };
+        match (self.blame_earlier(fell_at).await, trial.breaches.last()) {
+            (true, _) => again,
+            (false, Some(fall)) if trial.cleanup.is_some() => {
+                again.breaches.push(Breach { checks: trial.cleanup.clone(), ..fall.clone() });
+                annotated(again, "as the case cleaned up; its own steps do not do that to a fresh subject")
+            }
+            (false, _) => {
+                annotated(trial, "not again on a fresh subject, so earlier cases may share the blame")
+            }
+        }
     }
 
     /// Looks for a recent case that fells a fresh subject after it has ended, by halving, and fails that one.
@@ -144,11 +152,12 @@ impl<'a, 'l> Shift<'a, 'l> {
         blamed
     }
 
-    /// Runs cases in turn on a fresh instance until one fells it, and returns the last trial.
+    /// Runs cases in turn on a fresh instance, without their deferred steps, until one fells it, and returns the last trial.
     async fn replay(&mut self, cases: &[usize], linger: Duration) -> Option<Trial> {
         let mut trial = None;
         for (at, index) in cases.iter().enumerate() {
             self.worker.prepare(at == 0).await.ok()?;
+            self.worker.instance.as_ref()?.is_disposable.set(true);
             let linger = if at + 1 == cases.len() { linger } else { Duration::ZERO };
             if trial
                 .insert(self.worker.attempt(&[self.case(*index)], 1, linger).await.pop()?)

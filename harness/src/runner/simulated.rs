@@ -21,13 +21,12 @@ pub(super) async fn run(
     cases: Vec<usize>,
     jobs: usize,
 ) {
-    let probe = Arc::new(crate::plan::probes(&stage.dialect, stage.role, &stage.endpoints).pop());
+    let probes = Arc::new(crate::plan::probes(&stage.dialect, stage.role, &stage.endpoints));
     let start = |index: usize| {
         board.announce(index);
-        let (stage, subject, probe, case) =
-            (stage.clone(), subject.clone(), probe.clone(), board.suite.cases[index].clone());
-        let running =
-            tokio::task::spawn_blocking(move || simulate(&stage, &subject, Option::as_ref(&probe), &case));
+        let (stage, subject, probes, case) =
+            (stage.clone(), subject.clone(), probes.clone(), board.suite.cases[index].clone());
+        let running = tokio::task::spawn_blocking(move || simulate(&stage, &subject, &probes, &case));
         async move { (index, running.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))) }
     };
     let mut finished = stream::iter(cases).map(start).buffered(jobs);
@@ -36,7 +35,7 @@ pub(super) async fn run(
     }
 }
 
-fn simulate(stage: &Stage, subject: &Subject, probe: Option<&Case>, case: &Case) -> Trial {
+fn simulate(stage: &Stage, subject: &Subject, probes: &[Case], case: &Case) -> Trial {
     let started = Instant::now();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
     let trials = runtime.expect("a runtime without I/O needs nothing from the system").block_on(async {
@@ -48,10 +47,10 @@ fn simulate(stage: &Stage, subject: &Subject, probe: Option<&Case>, case: &Case)
             ..stage.clone()
         };
         let launcher = Launcher::new(subject, stage);
-        let mut worker = Worker { launcher: &launcher, probe, instance: None };
+        let mut worker = Worker { launcher: &launcher, probes, instance: None };
         // A mutant may well fail the probe, and then it is for the case to say why.
         if worker.prepare(false).await.is_err() {
-            worker.probe = None;
+            worker.probes = &[];
             let _ = worker.launch().await;
         }
         worker.attempt(&[case], 1, LAST_LOOK).await

@@ -46,7 +46,8 @@ impl Unready {
 
 pub(super) struct Worker<'a> {
     pub launcher: &'a Launcher<'a>,
-    pub probe: Option<&'a Case>,
+    /// The full probe first, and the lightest last.
+    pub probes: &'a [Case],
     pub instance: Option<Instance>,
 }
 
@@ -80,7 +81,7 @@ impl Worker<'_> {
             return Ok(());
         }
         // A client's one connection is the case's own.
-        let probe = self.probe.filter(|_| self.launcher.stage.role == Side::Server);
+        let probe = self.probes.last().filter(|_| self.launcher.stage.role == Side::Server);
         let (launcher, deadline) = (self.launcher, Instant::now() + self.launcher.stage.wait);
         let ready = await_ready(launcher, self.launch().await?, probe, deadline).await;
         match ready {
@@ -127,14 +128,16 @@ impl Worker<'_> {
             return false;
         }
         // With no probe, a port that accepts is no proof of life, and one that refuses no proof of a fault.
-        if self.probe.is_none() {
+        if self.probes.is_empty() {
             let exit = instance
                 .exit_by(Instant::now() + if instance.is_watched() { EXIT_GRACE } else { Duration::ZERO })
                 .await;
             exit.iter().filter(|exit| exit.code != Some(0)).for_each(|exit| blame_crash(case, trial, exit));
             return exit.is_none();
         }
-        let ready = await_ready(self.launcher, instance, self.probe, Instant::now() + RECOVERY).await;
+        // A case that went well has itself shown that the subject answers.
+        let probe = if trial.completed { self.probes.last() } else { self.probes.first() };
+        let ready = await_ready(self.launcher, instance, probe, Instant::now() + RECOVERY).await;
         let grace = if ready.is_ok() { Duration::ZERO } else { SLOW_EXIT_GRACE };
         match (instance.exit_by(Instant::now() + grace).await, ready) {
             (None, Ok(())) => return true,
@@ -150,8 +153,9 @@ impl Worker<'_> {
     /// It may exit, close or refuse, but not crash, nor take a connection and then do nothing.
     async fn examine_stopping_server(&self, instance: &Instance, case: &Case, trial: &mut Trial) {
         let mut hang = None;
-        if !trial.saw_close && instance.exit().is_none() && self.probe.is_some() {
-            let ready = reach_and_probe(self.launcher.stage, instance, self.probe, Instant::now()).await;
+        if !trial.saw_close && instance.exit().is_none() && !self.probes.is_empty() {
+            let ready =
+                reach_and_probe(self.launcher.stage, instance, self.probes.last(), Instant::now()).await;
             hang = ready.err().and_then(|unready| match unready {
                 Unready::Probe(probe) if !probe.saw_close => Some(probe),
                 _ => None,
@@ -176,7 +180,7 @@ impl Worker<'_> {
             return false;
         };
         let exit = instance.exit_by(Instant::now() + LAST_LOOK).await;
-        let Some(exit) = exit.filter(|exit| exit.code != Some(0) || self.probe.is_some()) else {
+        let Some(exit) = exit.filter(|exit| exit.code != Some(0) || !self.probes.is_empty()) else {
             return false;
         };
         blame_crash(case, trial, &exit);

@@ -138,7 +138,7 @@ impl<'a> StepCompiler<'a> {
             actor,
             dialect: file::via(fields, &enclosing.dialect)?,
             // The outermost wins, so that a case can cite its own requirement for a shared group.
-            checks: enclosing.checks.clone().or(own_checks),
+            checks: enclosing.checks.clone().or_else(|| own_checks.clone()),
             depth: enclosing.depth + 1,
         };
         self.refuse_misplaced(action, &node, &here)?;
@@ -155,7 +155,11 @@ impl<'a> StepCompiler<'a> {
                 let strands = value.items()?.iter().map(|steps| Ok((steps.one_or_more()?, here.clone())));
                 self.at_once(&node, strands.collect::<Result<_>>()?, names)?
             }
-            "defer" => Action::Defer(self.steps(value.items()?, &mut names.clone(), &here)?),
+            "defer" => {
+                // Cleaning up is not what the enclosing group is cited for.
+                let own = Enclosing { checks: own_checks, ..here.clone() };
+                Action::Defer(self.steps(value.items()?, &mut names.clone(), &own)?)
+            }
             "account" => {
                 names.captured.extend(["token", "id"].map(|field| format!("{}.{field}", here.actor)));
                 Action::Account(self.steps(value.list()?, &mut names.clone(), &here)?)

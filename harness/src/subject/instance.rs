@@ -31,6 +31,8 @@ pub(crate) struct Instance {
     /// Whether it has ever sent anything, which on UDP is the only sign that it is up.
     pub heard: Cell<bool>,
     pub launched: Instant,
+    /// It is about to be thrown away, so nothing is cleaned up on it.
+    pub is_disposable: Cell<bool>,
 }
 
 pub(super) type Endpoints = Vec<(String, Endpoint)>;
@@ -63,6 +65,7 @@ impl Instance {
             used: Cell::new(false),
             heard: Cell::new(false),
             launched: Instant::now(),
+            is_disposable: Cell::new(false),
         }
     }
 

@@ -16,8 +16,9 @@ const MAX_SERVERS: usize = 100_000;
 const STRUCTURE: [&str; 7] =
     ["ARMA3-9", "ARMA3-14", "ARMA3-15", "ARMA3-17", "ARMA3-18", "ARMA3-34", "ARMA3-38"];
 /// Each operation, with its request and the reply to that.
-const OPERATIONS: [(&str, &str, &str); 7] = [
+const OPERATIONS: [(&str, &str, &str); 8] = [
     ("info", "info_request", "info"),
+    ("app_id", "info_request", "info"),
     ("tags", "info_request", "info"),
     ("players", "players_request", "players"),
     ("rules", "rules_request", "rules"),
@@ -136,12 +137,9 @@ impl Client {
 fn report(operation: &str, reply: &Message) -> Result<Value, &'static str> {
     let value = &reply.value;
     Ok(match operation {
-        "info" => {
-            let mut info = value.clone();
-            info["app_id"] = value["game_id"]
-                .as_u64()
-                .map_or_else(|| value["app_id"].clone(), |id| (id & 0xff_ffff).into());
-            info
+        "info" => value.clone(),
+        "app_id" => {
+            value["game_id"].as_u64().map_or_else(|| value["app_id"].clone(), |id| (id & 0xff_ffff).into())
         }
         "tags" => {
             let tags = value["keywords"]
@@ -197,7 +195,7 @@ impl Machine for Client {
     }
 
     fn operations(&self) -> &[&str] {
-        &["info", "tags", "players", "rules", "pages", "mods", "servers"]
+        &["info", "app_id", "tags", "players", "rules", "pages", "mods", "servers"]
     }
 
     fn deadline(&self) -> Option<Duration> {

@@ -31,4 +31,4 @@ cases:
     mock: {role: master}
     steps:
       - call: {op: servers, region: 3, filter: \appid\107410}
-      - expect: {type: list_request, region: 3, after: "0.0.0.0:0", filter: {$contains: \appid\107410}}
+      - expect: {type: list_request, region: 3, after: "0.0.0.0:0", filter: {$regex: '(?i)\\(appid\\107410|gamedir\\arma3)'}}

@@ -28,9 +28,9 @@ cases:
       - sending: {type: rules}
         invalid: true
         reply:
-          - {type: rules, rules: "${long_rules}", split: {id: 2, size: 500, order: [0]}}
+          - {type: rules, rules: "${long_rules}", split: {id: 2, size: 500, order: [0, 1]}}
           - {type: rules, rules: [{key: stale, value: {$repeat: z, times: 1200}}], split: {id: 1, size: 500, order: [1]}}
-          - {type: rules, rules: "${long_rules}", split: {id: 2, size: 500, order: [1, 2]}}
+          - {type: rules, rules: "${long_rules}", split: {id: 2, size: 500, order: [2]}}
     steps:
       - {do: reads, with: {op: rules, value: "${long_rules_read}"}}
 

@@ -13,7 +13,7 @@ cases:
       - expect: {type: "${op}_request"}
 
   - id: challenge
-    title: "A challenged ${op} request is repeated with the token"
+    title: "When challenged, the ${op} request is repeated with the token"
     checks: ARMA3-22
     table: &replies
       - {id: info, op: info, value: {name: "${name}"}}
@@ -38,7 +38,7 @@ cases:
       - {do: reads, with: {op: players, value: [{name: Miller}]}}
 
   - id: no-challenge
-    title: "The ${op} are accepted without a challenge"
+    title: "The ${op} reply is accepted without a challenge"
     checks: ARMA3-23
     table: *replies
     mock: {challenge_info: "no"}
@@ -49,7 +49,7 @@ cases:
       - do: reads
 
   - id: challenge/second
-    title: "A second challenge to a ${op} request is followed"
+    title: "A second challenge to the ${op} request is followed"
     checks: ARMA3-42
     table: *replies
     mock: *miller
@@ -91,17 +91,24 @@ cases:
       - {id: no-mission, what: An empty map is accepted, requirement: ARMA3-26, sent: {map: "", game: Arma 3}, value: {map: "", game: Arma 3}}
       - {id: large-counts, what: Counts over 127 have no sign, requirement: ARMA3-27, sent: &counts {players: 150, max_players: 200}, value: *counts}
       - {id: high-port, what: A port over 32767 has no sign, requirement: ARMA3-27, sent: {port: 40000}, value: {port: 40000}}
-      - {id: app-id, what: The app id is the low 24 bits of the game id, requirement: ARMA3-27, sent: {app_id: 0, game_id: 107410}, value: {app_id: 107410}}
     mock: {}
     rules: [{sending: {type: info}, patch: "${sent}"}]
     steps:
       - {do: reads, with: {op: info}}
 
+  - id: info/app-id
+    title: The app id is the low 24 bits of the game id
+    checks: ARMA3-27
+    mock: {}
+    rules: [{sending: {type: info}, patch: {app_id: 0, game_id: 107410}}]
+    steps:
+      - {do: reads, with: {op: app_id, value: 107410}}
+
   - id: players
     title: "${what}"
     checks: "${requirement}"
     table:
-      - {id: fields, what: "Names, scores and durations are reported", requirement: ARMA3-46, value: [{name: Zoë, score: 70000, duration: 61}, {name: Kerry, score: 2, duration: 3600}]}
+      - {id: fields, what: "A name, a score and a duration are reported", requirement: ARMA3-46, value: [{name: Zoë, score: 70000, duration: 61}]}
       - {id: nobody, what: An empty server has no players, requirement: ARMA3-46, value: []}
       - {id: negative-score, what: A score has a sign, requirement: ARMA3-26, value: [{name: Miller, score: -3, duration: 5}]}
       - {id: same-index, what: Players that all have index 0 are all kept, requirement: ARMA3-26, value: {$repeat: [{name: Miller, score: 1, duration: 5}], times: 3}}

@@ -23,7 +23,7 @@ cases:
       - {do: get-token, with: {what: rules}}
 
   - id: no-token
-    title: "A ${what} request with the token ${token} is answered as one without"
+    title: "The ${what} request with the token ${token} is answered as one without"
     checks: ARMA3-3
     table:
       - {id: players-zero, what: players, token: "00000000", answer: challenge}

@@ -53,7 +53,7 @@ groups:
     - {do: play, with: {object: Spaceship}}
 
   quit:
-    - send: {type: quit, host: 127.0.0.1, port: "${.port}"}
+    - {send: {type: quit, host: 127.0.0.1, port: "${.port}"}, checks: RTYPE-25}
 
   allow-refusals:
     - wait: 0s

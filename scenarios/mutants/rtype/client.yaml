@@ -1,0 +1,12 @@
+- {id: bytes-after-an-event, breaks: RTYPE-1, rules: [{via: udp, sending: {}, patch: {extra_hex: "00"}}]}
+- {id: wrong-checksum, breaks: RTYPE-2, rules: [{via: udp, sending: {}, patch: {wrong_checksum: block}}]}
+- {id: other-header-code, breaks: RTYPE-3, rules: [{sending: {type: create}, patch: {header_code: 99}}]}
+- {id: own-action, breaks: RTYPE-4, rules: [{via: udp, event: open, invalid: true, reply: {code: 99}}]}
+- {id: fussy, breaks: RTYPE-5, rules: [{received: {type: joined}, drop: true}]}
+- {id: one-read-one-message, breaks: RTYPE-6, rules: [{event: fragment, then: close}]}
+- {id: first-message-only, breaks: RTYPE-6, rules: [{event: joined, drop: true}]}
+- {id: no-checksums, breaks: RTYPE-7, rules: [{received: {}, patch: {}}, {via: udp, received: {}, patch: {}}]}
+- {id: leaves-on-corruption, breaks: RTYPE-8, rules: [{received: {action: UNKNOWN}, then: close}, {via: udp, received: {id: 38}, then: stall}]}
+- {id: leaves-on-news, breaks: RTYPE-9, rules: [{received: {code: 200}, then: close}, {via: udp, received: {code: 200}, then: stall}]}
+
+- {id: other-bytes, rules: [{sending: {}, patch: {compress: false, padding: aabbcc}, split: 1, gap: 1ms}]}

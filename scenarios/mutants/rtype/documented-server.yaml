@@ -1,0 +1,18 @@
+- {id: room-for-all, breaks: RTYPE-13, rules: [{received: {type: join, port: {$capture: port}, player: 5}, reply: {type: joined, port: "${port}", player: 5}}]}
+- {id: moves-for-anyone, breaks: RTYPE-15, rules: [{via: udp, sending: {object: player, id: 2}, times: 1, every: 200ms, reply: {type: sprite, id: 2, y: 1}}]}
+- {id: other-words, breaks: RTYPE-28, rules: [{sending: {type: {$one_of: [ok, ko]}}, patch: {type: ok, text: Welcome}}]}
+- {id: port-alone, breaks: RTYPE-29, rules: [{sending: {type: created}, patch: {port: null, id: null, body: "4210"}}]}
+- {id: one-id-for-all, breaks: RTYPE-29, rules: [{sending: {type: created}, patch: {id: 0}}]}
+- {id: empty-list, breaks: RTYPE-30, rules: [{sending: {type: listing}, patch: {instances: []}}]}
+- {id: two-lists, breaks: RTYPE-30, rules: [{sending: {type: listing}, duplicate: true}]}
+- {id: player-first, breaks: RTYPE-31, rules: [{sending: {type: joined, port: {$capture: port}}, patch: {port: 1, player: "${port}"}}]}
+- {id: no-start, breaks: RTYPE-32, rules: [{via: udp, sending: {type: start}, drop: true}]}
+- {id: start-with-a-body, breaks: RTYPE-32, rules: [{via: udp, sending: {type: start}, patch: {body: go}}]}
+- {id: sprite-without-a-scale, breaks: RTYPE-33, rules: [{via: udp, sending: {type: sprite}, reply: {type: sprite, body: 7 50 120 ship.png 0 sprites.json player}, invalid: true}]}
+- {id: ignores-moves, breaks: RTYPE-34, rules: [{via: udp, received: {type: {$not: ready}}, drop: true}]}
+- {id: tells-only-the-mover, breaks: RTYPE-34, rules: [{via: udp, connection: {$gt: 4}, sending: {type: sprite, object: player, y: {$lt: 95}}, drop: true}]}
+- {id: assigns-ids, breaks: RTYPE-39, rules: [{sending: {type: joined}, patch: {player: 1}}]}
+
+- {id: added-action, set: {actions: "[KO, CONNECT, OK, CREATE, LIST, JOIN, JOINED, READY, START, LEFT, RIGHT, UP, DOWN, SPACE, QUIT, PING, PONG, SPRITE, TEXT, DEAD, UNKNOWN, SOUND, KEY, null, CHAT]"}, rules: [{via: udp, every: 300ms, reply: {action: CHAT, body: hello all}}]}
+- {id: loses-the-first-ready-and-start, rules: [{via: udp, received: {type: ready}, times: 1, drop: true}, {via: udp, sending: {type: start}, times: 1, drop: true}]}
+- {id: refuses-corrupt-events, rules: [{received: {type: {$absent: true}}, reply: {type: ko, text: What?}}]}

@@ -1,0 +1,6 @@
+- {id: ready-twice, breaks: RTYPE-35, rules: [{via: udp, sending: {type: ready}, duplicate: true}]}
+- {id: no-prefix, breaks: RTYPE-35, rules: [{via: udp, sending: {player: {$gt: 0}}, patch: {player: "3"}}]}
+- {id: always-player-1, breaks: RTYPE-35, rules: [{received: {type: joined}, patch: {player: 1}}]}
+- {id: quit-without-a-host, breaks: RTYPE-35, rules: [{sending: {type: quit}, invalid: true, reply: {type: quit, body: "4210"}}]}
+- {id: ignores-the-server, breaks: RTYPE-36, rules: [{via: udp, received: {type: {$one_of: [count, ping]}}, drop: true}]}
+- {id: always-checks, breaks: RTYPE-36, rules: [{via: udp, received: {type: count}, reply: {type: check}}]}

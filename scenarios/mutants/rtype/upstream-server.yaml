@@ -1,0 +1,26 @@
+- {id: room-for-all, breaks: RTYPE-13, rules: [{received: {type: join, port: {$capture: port}}, connection: {$gt: 5}, reply: {type: joined, port: "${port}", player: 3}}]}
+- {id: moves-for-anyone, breaks: RTYPE-15, rules: [{via: udp, sending: {object: Player, id: 3}, times: 1, every: 200ms, reply: {type: emove, id: 3, y: 1}}]}
+- {id: dead-port, breaks: RTYPE-17, rules: [{sending: {type: joined}, patch: {player: 0}}]}
+- {id: one-port-for-all, breaks: RTYPE-17, rules: [{sending: {type: joined}, patch: {port: 49152}}]}
+- {id: counts-nobody, breaks: RTYPE-18, rules: [{sending: {type: listing}, patch: {players: 0}}]}
+- {id: lists-twice, breaks: RTYPE-18, rules: [{sending: {type: listing}, duplicate: true}]}
+- {id: everyone-is-player-1, breaks: RTYPE-19, rules: [{sending: {type: joined}, patch: {player: 1}}]}
+- {id: joins-any-port, breaks: RTYPE-19, rules: [{received: {type: join, port: 9}, reply: {type: joined, port: 9}}]}
+- {id: no-greeting, breaks: RTYPE-20, rules: [{via: udp, sending: {type: greeting}, drop: true}]}
+- {id: greets-every-hello, breaks: RTYPE-20, rules: [{via: udp, received: {type: hello}, skip: 1, reply: {type: greeting}}]}
+- {id: ignores-ready, breaks: RTYPE-21, rules: [{via: udp, received: {type: ready}, drop: true}]}
+- {id: no-snapshot, breaks: RTYPE-21, rules: [{via: udp, sending: {type: ecreate, object: {$not: Player}}, drop: true}]}
+- {id: move-without-y, breaks: RTYPE-22, rules: [{via: udp, sending: {type: emove}, invalid: true, reply: {type: emove, body: emove 6 1.000000}}]}
+- {id: unknown-sprite-verb, breaks: RTYPE-22, rules: [{via: udp, sending: {type: count}, invalid: true, reply: {action: SPRITE, body: espin 6}}]}
+- {id: ignores-inputs, breaks: RTYPE-23, rules: [{via: udp, received: {player: {$gt: 0}}, drop: true}]}
+- {id: up-is-down, breaks: RTYPE-23, rules: [{via: udp, received: {type: up}, patch: {type: down}}]}
+- {id: counts-once, breaks: RTYPE-24, rules: [{via: udp, sending: {type: count}, skip: 2, drop: true}]}
+- {id: ignores-check, breaks: RTYPE-24, rules: [{via: udp, received: {type: check}, drop: true}]}
+- {id: ignores-quit, breaks: RTYPE-25, rules: [{received: {type: quit}, drop: true}]}
+- {id: any-game, breaks: RTYPE-26, rules: [{received: {type: create}, patch: {game: pong}}]}
+- {id: ship-for-each-ready, breaks: RTYPE-27, rules: [{via: udp, received: {type: ready}, skip: 1, reply: {type: ecreate, id: 90, object: Player}}]}
+- {id: whole-numbers, breaks: RTYPE-38, rules: [{via: udp, sending: {type: emove}, patch: {x: "5"}}]}
+
+- {id: doubled, rules: [{via: udp, sending: {type: {$not: greeting}}, duplicate: true}]}
+- {id: loses-each-first-move, rules: [{via: udp, received: {type: {$one_of: [left, right, up, down, check]}}, times: 1, drop: true}]}
+- {id: snapshot-variants, rules: [{via: udp, received: {type: ready}, keep: true, reply: [{action: SPRITE, body: esound level1.ogg}, {type: etext, action: SPRITE}]}]}
