@@ -2,6 +2,7 @@
 
 mod arcus;
 mod http;
+mod udp;
 
 use std::error::Error;
 use std::fs;
@@ -11,6 +12,8 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+type Part = fn(&Bench) -> Result<()>;
 
 struct Bench {
     binary: PathBuf,
@@ -66,9 +69,10 @@ impl Bench {
         })
     }
 
-    fn mock(&self, protocol: &str) -> Result<Mock> {
+    fn mock(&self, arguments: &str) -> Result<Mock> {
+        let mut command = Command::new(&self.binary);
         let mut child =
-            Command::new(&self.binary).args(["mock", protocol, "--quiet"]).stdout(Stdio::piped()).spawn()?;
+            command.args(["mock", "--quiet"]).args(arguments.split(' ')).stdout(Stdio::piped()).spawn()?;
         let mut line = String::new();
         BufReader::new(child.stdout.take().ok_or("no stdout")?).read_line(&mut line)?;
         let ready: serde_json::Value = serde_json::from_str(&line)?;
@@ -93,6 +97,11 @@ fn main() -> Result<()> {
         std::env::current_exe()?.with_file_name(format!("netconform{}", std::env::consts::EXE_SUFFIX));
     let bench = Bench { binary, folder: tempfile::tempdir()? };
     println!("| Work | Goal | Measured |\n|---|---|---|");
-    arcus::measure(&bench)?;
-    http::measure(&bench)
+    let parts: [(&str, Part); 3] =
+        [("arcus", arcus::measure), ("udp", udp::measure), ("http", http::measure)];
+    let only = std::env::args().nth(1);
+    parts
+        .iter()
+        .filter(|(name, _)| only.as_ref().is_none_or(|only| only == name))
+        .try_for_each(|(_, measure)| measure(&bench))
 }

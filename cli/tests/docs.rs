@@ -32,6 +32,10 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
         .collect()
 }
 
+fn is_config(block: &str) -> bool {
+    block.starts_with("# config.yaml")
+}
+
 fn editor_schema() -> Value {
     serde_json::from_str(&Sandbox::new().run("schema").output).unwrap()
 }
@@ -62,11 +66,13 @@ fn console_examples_print_what_they_show() {
 
 #[test]
 fn config_examples_load() {
-    for protocol in ["rcon", "matchmaking"] {
+    for protocol in ["rcon", "matchmaking", "rtype", "arma3"] {
         let page = fs::read_to_string(repository().join(format!("docs/protocols/{protocol}.md"))).unwrap();
         let sandbox = Sandbox::new();
-        sandbox.write("config.yaml", blocks(&page, "yaml")[0]);
+        sandbox
+            .write("config.yaml", blocks(&page, "yaml").into_iter().find(|block| is_config(block)).unwrap());
         sandbox.run(&format!("list {protocol}/server --config config.yaml")).shows(0, &[protocol]);
+        sandbox.mock(&format!("{protocol} --config config.yaml"));
     }
 }
 
@@ -141,11 +147,9 @@ fn the_editor_schema_accepts_every_shipped_file_and_refuses_slips() {
         .into_iter()
         .map(|path| fs::read_to_string(path).unwrap());
     let pages = pages();
-    for text in shipped.chain(pages.iter().flat_map(|page| blocks(page, "yaml")).map(str::to_owned)) {
+    let examples = pages.iter().flat_map(|page| blocks(page, "yaml")).filter(|block| !is_config(block));
+    for text in shipped.chain(examples.map(str::to_owned)) {
         let file = syntax::parse("file", &text).unwrap().to_json().unwrap();
-        if ["keys", "accounts"].iter().any(|setting| file.get(setting).is_some()) {
-            continue; // A file for `--config`.
-        }
         assert_eq!(validator.iter_errors(&file).map(|error| error.to_string()).next(), None);
     }
     for step in [

@@ -198,6 +198,11 @@ pub trait Codec: Send {
         None
     }
 
+    /// What the peer must be told before it sends the rest of its message.
+    fn prompt(&self) -> &'static [u8] {
+        b""
+    }
+
     /// Whether the last response was the last on this connection.
     fn is_spent(&self) -> bool {
         false

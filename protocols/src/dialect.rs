@@ -173,7 +173,7 @@ impl Dialect {
 
     pub fn redactor(&self) -> Redactor {
         let mut redactor = Redactor::new(&self.protocol.definition.secret_fields, self.settings.password());
-        redactor.learn_fields(&self.settings.to_json());
+        redactor.learn_settings(&self.settings.to_json());
         redactor
     }
 }

@@ -15,6 +15,7 @@ const MAX_LEARNED_BYTES: usize = 64;
 const MAX_LEARNED_FIELD_BYTES: usize = 1024;
 const MAX_LEARNED_FIELDS: usize = 256;
 const MAX_LEARNED_VALUES: usize = 2;
+const COOKIE_ATTRIBUTES: [&str; 5] = ["path", "domain", "expires", "max-age", "samesite"];
 
 /// Hides the value after any secret field's name, and any large piece of a known secret, as text or hex.
 #[derive(Clone)]
@@ -63,25 +64,20 @@ impl Redactor {
 
     /// Takes the text in the secret fields of `value` as secrets.
     pub fn learn_fields(&mut self, value: &Value) {
-        let mut secrets = Vec::new();
-        self.find_secrets(value, false, &mut secrets);
-        let plausible = |secret: &&str| (MIN_LEARNED_BYTES..=MAX_LEARNED_FIELD_BYTES).contains(&secret.len());
-        secrets.into_iter().filter(plausible).for_each(|secret| self.add_secret(secret.as_bytes()));
+        self.learn_under(value, &[]);
     }
 
-    fn find_secrets<'v>(&self, value: &'v Value, is_secret: bool, found: &mut Vec<&'v str>) {
-        match value {
-            _ if found.len() >= MAX_LEARNED_FIELDS => {}
-            // Of `Bearer abc` or `session=abc; Path=/`, the secret is `abc`.
-            Value::String(text) if is_secret => found.extend(
-                text.split(';').next().and_then(|text| text.trim_end_matches('=').rsplit([' ', '=']).next()),
-            ),
-            Value::Array(items) => items.iter().for_each(|item| self.find_secrets(item, is_secret, found)),
-            Value::Object(fields) => fields
-                .iter()
-                .for_each(|(name, field)| self.find_secrets(field, is_secret || self.is_secret(name), found)),
-            _ => {}
-        }
+    /// In settings, a header of any name is a credential.
+    pub fn learn_settings(&mut self, settings: &Value) {
+        self.learn_under(settings, &["headers"]);
+    }
+
+    fn learn_under(&mut self, value: &Value, more_fields: &[&str]) {
+        let mut secrets = Vec::new();
+        find_secrets(value, None, &|name| self.is_secret(name) || more_fields.contains(&name), &mut secrets);
+        let plausible = |secret: &&str| (MIN_LEARNED_BYTES..=MAX_LEARNED_FIELD_BYTES).contains(&secret.len());
+        let secrets = secrets.into_iter().filter(plausible).take(MAX_LEARNED_FIELDS);
+        secrets.for_each(|secret| self.add_secret(secret.as_bytes()));
     }
 
     fn assigned(&self, bytes: &[u8]) -> Vec<std::ops::Range<usize>> {
@@ -206,6 +202,34 @@ impl Redactor {
             .zip(hidden)
             .map(|(byte, hidden)| if *hidden { "**".into() } else { format!("{byte:02x}") })
             .collect()
+    }
+}
+
+/// `field` is the innermost secret field that `value` is in.
+fn find_secrets<'v>(
+    value: &'v Value,
+    field: Option<&str>,
+    is_secret: &dyn Fn(&str) -> bool,
+    found: &mut Vec<&'v str>,
+) {
+    match (value, field) {
+        _ if found.len() >= MAX_LEARNED_FIELDS => {}
+        (Value::String(cookies), Some(field)) if field.to_ascii_lowercase().ends_with("cookie") => {
+            let pairs = cookies.split([';', '\n']).filter_map(|pair| pair.trim().split_once('='));
+            let is_attribute =
+                |name: &str| COOKIE_ATTRIBUTES.iter().any(|known| name.eq_ignore_ascii_case(known));
+            found.extend(pairs.filter(|(name, _)| !is_attribute(name)).map(|(_, value)| value));
+        }
+        (Value::String(text), Some(_)) => {
+            found.push(
+                ["Bearer ", "Basic "].iter().find_map(|scheme| text.strip_prefix(scheme)).unwrap_or(text),
+            );
+        }
+        (Value::Array(items), _) => items.iter().for_each(|item| find_secrets(item, field, is_secret, found)),
+        (Value::Object(fields), _) => fields.iter().for_each(|(name, inner)| {
+            find_secrets(inner, is_secret(name).then_some(name.as_str()).or(field), is_secret, found)
+        }),
+        _ => {}
     }
 }
 

@@ -53,6 +53,10 @@ impl Wire {
         self.codec.patience()
     }
 
+    pub fn prompt(&self) -> &'static [u8] {
+        self.codec.prompt()
+    }
+
     pub fn is_spent(&self) -> bool {
         self.codec.is_spent()
     }

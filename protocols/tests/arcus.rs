@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use netconform_protocols::{Dialect, Level, Message, Overrides, Protocol, Side, Start, Wire};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use support::{decode, encode};
@@ -186,7 +185,7 @@ fn any_side() -> impl Strategy<Value = Side> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(support::seeded())]
 
     /// Mostly small bytes, so that lengths are often plausible.
     #[test]

@@ -21,3 +21,17 @@ fn every_common_spelling_is_hidden() {
     }
     assert_eq!(redactor.text("a word about passes"), "a word about passes");
 }
+
+#[test]
+fn every_credential_in_the_settings_is_learned_whole() {
+    let mut redactor = Redactor::new(&["cookie".into(), "key".into()], None);
+    redactor.learn_settings(&serde_json::json!({"accounts": [
+        {"id": "user-2", "cookie": "theme=dark9; session=s3cr3t; Path=/lobby"},
+        {"headers": {"x-player": "Bearer t0ken"}},
+        {"key": "alpha bravo"},
+    ]}));
+    assert_eq!(
+        redactor.text("user-2|dark9|s3cr3t|/lobby|t0ken|alpha bravo"),
+        "user-2|*****|******|/lobby|*****|***********"
+    );
+}

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use netconform_protocols::{Dialect, Overrides, Protocol, Side, Start};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use support::{decode, encode};
 
@@ -62,7 +61,7 @@ fn streams_decode_to_their_fields_however_they_are_cut() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(support::seeded())]
 
     #[test]
     fn an_rcon_command_round_trips(text in "[^\0]{1,40}", piece in 1..50usize) {

@@ -52,10 +52,33 @@ fn bad_requests_get_a_4xx() {
       - expect: {status: {$gte: 400, $lt: 500}}
       - {send: {method: PUT, path: /api/v1/file/a/%2e%2e/..%2fpasswd, text: x}, invalid: true}
       - expect: {status: {$gte: 400, $lt: 500}}
+      - {send: {method: PUT, path: /api/v1/file/a/b/%ff, text: x}, invalid: true}
+      - expect: {status: 400}
+      - {send: {method: POST, path: "/api/v1/match/${.match}/register", json: {customData: {SessionSettings: ""}}}, invalid: true}
+      - expect: {status: 400}
+      - send: {method: PUT, path: "/api/v1/match/${.match}/register", json: {customData: {SessionSettings: AAAA}}}
+      - expect: {status: 200}
       - {do: fetch, with: {game: "${.match}"}}
       - check: {match: {status: OPENED}}"#;
     sandbox.write("a.yaml", one_case("matchmaking", steps));
     sandbox.run(&format!("run a.yaml --target {address}")).shows(0, &["1 passed"]);
+}
+
+#[test]
+fn a_client_that_waits_to_be_asked_for_its_body_is() {
+    let sandbox = Sandbox::new();
+    let (_mock, address) = sandbox.mock("matchmaking");
+    let mut stream = TcpStream::connect(&address).unwrap();
+    let mut exchange = |sent: &str, expected: &str| {
+        let mut received = vec![0; expected.len()];
+        stream.write_all(sent.as_bytes()).and_then(|()| stream.read_exact(&mut received)).unwrap();
+        assert_eq!(received, expected.as_bytes());
+    };
+    exchange(
+        "POST /x HTTP/1.1\r\nExpect: 100-continue\r\ncontent-length: 2\r\n\r\n",
+        "HTTP/1.1 100 Continue\r\n\r\n",
+    );
+    exchange("{}", "HTTP/1.1 404");
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn the_python_adapter_passes_and_is_told_when_it_omits_the_nul() {
     sandbox
         .write("client.py", example("rcon_client.py"))
         .run(run)
-        .shows(0, &["24 passed, 0 failed, 0 warned"]);
+        .shows(0, &["26 passed, 0 failed, 0 warned"]);
     sandbox.write("client.py", example("rcon_client.py").replace(r"{text}\0", "{text}"));
     sandbox.run(run).shows(1, &["RCON-1", "is not ended with a NUL byte", "1 failed"]);
 }

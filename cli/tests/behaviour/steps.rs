@@ -1,36 +1,12 @@
 //! What each step and rule means, against scripted mocks on the simulated clock.
 
-use std::sync::Arc;
+use netconform::harness::Outcome;
 
-use netconform::harness::{CaseResult, Outcome, Plan, Selection};
-use netconform::syntax;
-
-use crate::support::{Sandbox, Variant, one_case, simulate};
+use crate::support::{fails, judge, one_case, passes};
 
 const TCP: &str = "tcp";
 const DOCUMENTED: &str = "arcus";
 const V2: &str = "arcus\nprofile: v2";
-
-fn judge(scenario: &str, rules: &str) -> CaseResult {
-    let sandbox = Sandbox::new();
-    let sources = vec![sandbox.write("s.yaml", scenario).path("s.yaml").display().to_string()];
-    let plan =
-        Plan::load(&Selection { sources, ..Selection::default() }).unwrap_or_else(|error| panic!("{error}"));
-    simulate(&plan, Arc::new(Variant(syntax::parse("rules", &format!("rules: {rules}")).unwrap()))).remove(0)
-}
-
-#[track_caller]
-fn passes(protocol: &str, rules: &str, steps: &str) {
-    let result = judge(&one_case(protocol, steps), rules);
-    assert_eq!(result.outcome, Outcome::Passed, "{:#?}", result.violations);
-}
-
-#[track_caller]
-fn fails(protocol: &str, rules: &str, steps: &str, summary: &str) {
-    let result = judge(&one_case(protocol, steps), rules);
-    assert_eq!(result.outcome, Outcome::Failed);
-    assert!(result.violations.last().unwrap().summary.contains(summary), "{:#?}", result.violations);
-}
 
 fn says(text: &str, more: &str) -> String {
     format!("[{{event: open, reply: {{text: \"{text}\"}}, {more}}}]")

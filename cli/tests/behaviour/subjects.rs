@@ -31,6 +31,13 @@ fn three_cases(after_allocating: &str) -> String {
 }
 
 #[test]
+fn a_second_endpoint_that_is_down_is_one_message() {
+    let (sandbox, (_holder, _other_end, closed)) = (Sandbox::new(), closed_port());
+    let (_mock, tcp) = sandbox.mock("rcon");
+    sandbox.run(&format!("run rcon/server --target tcp={tcp} --target http={closed}")).shows(3, &[&closed]);
+}
+
+#[test]
 fn the_documented_suites_pass_over_real_sockets() {
     let sandbox = Sandbox::new();
     let fast = "--set settle=50ms --time-scale 10 --jobs 4 --strict";

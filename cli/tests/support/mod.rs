@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
 use netconform::BuiltInMocks;
-use netconform::harness::{self, CaseResult, Mocks, Options, Plan, Subject};
+use netconform::harness::{self, CaseResult, Mocks, Options, Outcome, Plan, Selection, Subject};
 use netconform::protocols::{Dialect, Names, Side};
 use netconform::syntax::Node;
 use netconform::transport::{Mock, Rule, RuleHost};
@@ -46,6 +46,32 @@ pub fn simulate(plan: &Plan, mocks: Arc<dyn Mocks>) -> Vec<CaseResult> {
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     let options = Options::new(Subject::Mock(mocks), Arc::new(BuiltInMocks));
     runtime.block_on(harness::run(plan, &options, &mut |_| {}, std::future::pending())).unwrap().cases
+}
+
+/// Runs the first case of a scenario against the mock with these rules.
+pub fn judge(scenario: &str, rules: &str) -> CaseResult {
+    let sandbox = Sandbox::new();
+    let sources = vec![sandbox.write("s.yaml", scenario).path("s.yaml").display().to_string()];
+    let plan =
+        Plan::load(&Selection { sources, ..Selection::default() }).unwrap_or_else(|error| panic!("{error}"));
+    simulate(
+        &plan,
+        Arc::new(Variant(netconform::syntax::parse("rules", &format!("rules: {rules}")).unwrap())),
+    )
+    .remove(0)
+}
+
+#[track_caller]
+pub fn passes(protocol: &str, rules: &str, steps: &str) {
+    let result = judge(&one_case(protocol, steps), rules);
+    assert_eq!(result.outcome, Outcome::Passed, "{:#?}", result.violations);
+}
+
+#[track_caller]
+pub fn fails(protocol: &str, rules: &str, steps: &str, summary: &str) {
+    let result = judge(&one_case(protocol, steps), rules);
+    assert_eq!(result.outcome, Outcome::Failed);
+    assert!(result.violations.last().unwrap().summary.contains(summary), "{:#?}", result.violations);
 }
 
 pub fn repository() -> &'static Path {

@@ -11,6 +11,7 @@ use super::worker::{UNSUPPORTED, Unready, Worker, reach_and_probe};
 use crate::Cause;
 use crate::conversation::{Stage, Trial};
 use crate::evidence::Breach;
+use crate::subject::Instance;
 
 const RETRY: Duration = Duration::from_secs(1);
 /// For a subject that has been reached once to take another connection.
@@ -36,6 +37,9 @@ pub(super) async fn open(
             }
             Err(Unready::Probe(trial)) => trial,
             Ok(()) if probe.is_some_and(|probe| stage.role == Side::Client || probe.disruptive) => break,
+            Ok(()) if stage.role == Side::Server => {
+                return reach_other_endpoints(stage, instance, deadline).await;
+            }
             other => return other,
         };
         if stage.role == Side::Server && stage.dialect.is_udp() && !trial.heard_anything {
@@ -82,6 +86,16 @@ pub(super) async fn open(
     }
     // The probe has used up a client's connection, or left traces on a server.
     worker.retire().await;
+    Ok(())
+}
+
+/// The probe is on the first endpoint. Another that is down would otherwise fail each of its cases.
+async fn reach_other_endpoints(stage: &Stage, instance: &Instance, deadline: Instant) -> Result<(), Unready> {
+    for endpoint in &stage.endpoints[1..] {
+        if let Err(reason) = instance.open(endpoint, deadline).await {
+            return Err(Unready::Unreachable { reason, output: instance.last_output().await });
+        }
+    }
     Ok(())
 }
 

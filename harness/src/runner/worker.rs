@@ -307,5 +307,7 @@ pub(super) async fn reach_and_probe(
     if trial.refused {
         return Err(Unready::unheard(instance, &trial).await);
     }
-    if trial.completed || trial.breaches.is_empty() { Ok(()) } else { Err(Unready::Probe(Box::new(trial))) }
+    // A flaw in a message that the probe took is a case's to report.
+    let fits = trial.breaches.iter().all(|breach| trial.completed && breach.cause == Cause::Message);
+    if fits { Ok(()) } else { Err(Unready::Probe(Box::new(trial))) }
 }

@@ -22,7 +22,9 @@ pub struct Files {
 pub fn name(params: &Value) -> Result<Name, Refusal> {
     let parts = ["version", "seed", "map"].map(|part| params[part].as_str().unwrap_or_default());
     let is_plain = |part: &&str| {
-        part.len() <= MAX_NAME_BYTES && !matches!(*part, "." | "..") && !part.contains(['/', '\\', '\0'])
+        part.len() <= MAX_NAME_BYTES
+            && !matches!(*part, "." | "..")
+            && !part.contains(['/', '\\', '\0', char::REPLACEMENT_CHARACTER])
     };
     if parts.iter().all(is_plain) {
         Ok(parts.map(str::to_owned))

@@ -122,7 +122,13 @@ impl Server {
         let method = self
             .method_of(route, request["path"].as_str().unwrap_or_default())
             .ok_or((404, "there is no such route"))?;
-        if request["method"] != method && (method != "GET" || request["method"] != "HEAD") {
+        let other_method = match route {
+            _ if method == "GET" => "HEAD",
+            // The document names none for these.
+            "join" | "poll" | "register" if !self.is_rebirth => "PUT",
+            _ => method,
+        };
+        if request["method"] != method && request["method"] != other_method {
             return Err((405, "this route takes another method"));
         }
         let body = &request["json"];
@@ -291,7 +297,7 @@ impl Server {
             "register" => {
                 let blob = request["json"]["customData"]["SessionSettings"]
                     .as_str()
-                    .filter(|blob| blob.len() <= MAX_BLOB_BYTES);
+                    .filter(|blob| (1..=MAX_BLOB_BYTES).contains(&blob.len()));
                 self.lobby.register(number, blob.ok_or(MALFORMED)?.to_owned(), now)?;
             }
             "close" => self.lobby.close(number, now)?,

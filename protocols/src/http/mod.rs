@@ -154,6 +154,14 @@ impl<A: Api> Codec for Http<A> {
         Some(PATIENCE)
     }
 
+    fn prompt(&self) -> &'static [u8] {
+        if self.reader.expects_continue && self.unanswered.is_empty() {
+            b"HTTP/1.1 100 Continue\r\n\r\n"
+        } else {
+            b""
+        }
+    }
+
     fn is_spent(&self) -> bool {
         self.spent
     }

@@ -24,6 +24,8 @@ pub struct Reader {
     max_body: usize,
     /// How far the chunks of an unfinished body have been read, so that each read does not start over.
     chunks: (usize, Vec<u8>),
+    /// Whether the client waits to be asked for the body of its unfinished request.
+    pub expects_continue: bool,
 }
 
 type Reading<T> = Result<Option<T>, Finding>;
@@ -42,16 +44,19 @@ fn head_length(parsed: httparse::Result<usize>, read: usize) -> Reading<usize> {
 
 impl Reader {
     pub fn new(max_body: usize) -> Self {
-        Self { max_body, chunks: (0, Vec::new()) }
+        Self { max_body, chunks: (0, Vec::new()), expects_continue: false }
     }
 
     pub fn request(&mut self, bytes: &[u8], base_path: &str) -> Reading<Read> {
         let mut slots = [EMPTY_HEADER; MAX_HEADERS];
         let mut head = httparse::Request::new(&mut slots);
         let Some(start) = head_length(head.parse(bytes), bytes.len())? else { return Ok(None) };
-        let Some((body, length)) = self.body(head.headers, &bytes[start..], Some(0))? else {
-            return Ok(None);
+        let body = self.body(head.headers, &bytes[start..], Some(0))?;
+        let is_expect = |header: &Header<'_>| {
+            header.name.eq_ignore_ascii_case("expect") && header.value.eq_ignore_ascii_case(b"100-continue")
         };
+        self.expects_continue = body.is_none() && start == bytes.len() && head.headers.iter().any(is_expect);
+        let Some((body, length)) = body else { return Ok(None) };
         let target = head.path.unwrap_or_default();
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
         let mut message = Map::with_capacity(8);

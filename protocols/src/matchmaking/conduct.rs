@@ -11,12 +11,42 @@ const HOSTING: &str = "MM-38";
 const UPKEEP: &str = "MM-39";
 /// The document's 5 s, with room for a slow machine.
 const LONGEST_SILENCE: Duration = Duration::from_secs(8);
+/// Not 404 or 409, which a sound request gets when its match has just ended.
+const REFUSALS: [u64; 4] = [400, 401, 403, 405];
+
+/// The requirement that a request on this route serves.
+fn purpose(route: &str) -> Option<&'static str> {
+    match route {
+        "join" | "poll" => Some(QUEUEING),
+        "register" | "upload" => Some(HOSTING),
+        "get_match" | "close" | "kill" | "quit" | "remove_user" => Some(UPKEEP),
+        _ => None,
+    }
+}
+
+/// A request that the server does not take, or that is about another match, has not done its job.
+fn misdirection(Exchange { request, response, .. }: &Exchange, own_match: &Value) -> Option<Finding> {
+    let route = request.kind()?;
+    let (named, status) = (&request.value["params"]["match"], response.value["status"].as_u64()?);
+    let detail = if !named.is_null() && named != own_match {
+        format!("its `{route}` names the match {named}, and its own is {own_match}")
+    } else if REFUSALS.contains(&status) {
+        format!(
+            "its `{route}` got {status}: {}",
+            response.value["json"]["message"].as_str().unwrap_or_default()
+        )
+    } else {
+        return None;
+    };
+    Some(Finding::unplaced(purpose(route)?, "", detail))
+}
 
 pub fn check(exchanges: &[Exchange], _: &Captures) -> Vec<Finding> {
-    let mut findings = Vec::new();
+    let (mut findings, mut misdirected, mut own_match) = (Vec::new(), Vec::new(), &Value::Null);
     let mut report = |requirement, detail: &str| findings.push(Finding::unplaced(requirement, "", detail));
     let (mut user, mut joined_with, mut is_creator, mut last_look) = (&Value::Null, None, false, None);
-    for Exchange { at, request, response, .. } in exchanges {
+    for exchange @ Exchange { at, request, response, .. } in exchanges {
+        misdirected.extend(misdirection(exchange, own_match));
         let mut body = request.value["json"].clone();
         body.as_object_mut().map(|body| body.remove("checkOnly"));
         match request.kind().unwrap_or_default() {
@@ -43,7 +73,8 @@ pub fn check(exchanges: &[Exchange], _: &Captures) -> Vec<Finding> {
         }
         if response.kind() == Some("matched") {
             (joined_with, is_creator) = (None, response.value["match"]["creator"] == *user);
+            own_match = &response.value["match"]["matchId"];
         }
     }
-    findings
+    [misdirected, findings].concat()
 }

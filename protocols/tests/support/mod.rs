@@ -1,8 +1,9 @@
 //! What the codec tests share.
+#![allow(dead_code, reason = "each test binary uses a part")]
 
 use std::sync::Arc;
 
-use netconform_protocols::{Dialect, Message, Side, Start, Wire};
+use netconform_protocols::{Dialect, Message, Overrides, Protocol, Side, Start, Wire};
 use serde_json::Value;
 
 /// Every message in the reads, then any junk.
@@ -28,4 +29,37 @@ pub fn decode<'a>(
 
 pub fn encode(dialect: &Arc<Dialect>, from: Side, message: &Value) -> Message {
     Wire::new(dialect, from.peer(), Start::Anywhere).encode(message).unwrap()
+}
+
+/// The messages that the datagrams complete, and any junk.
+pub fn decode_datagrams<'a>(
+    dialect: &Arc<Dialect>,
+    from: Side,
+    datagrams: impl IntoIterator<Item = &'a [u8]>,
+) -> Vec<Message> {
+    let mut wire = Wire::new(dialect, from, Start::Anywhere);
+    datagrams
+        .into_iter()
+        .filter_map(|datagram| wire.next_datagram(datagram.to_vec()).unwrap_or_else(Some))
+        .collect()
+}
+
+pub fn dialect(protocol: &str, profile: &str) -> Arc<Dialect> {
+    Dialect::new(&Protocol::built_in(protocol).unwrap(), Some(profile), &Overrides::default()).unwrap()
+}
+
+pub fn broken(message: &Message) -> Vec<&str> {
+    message.findings.iter().map(|finding| finding.requirement.as_str()).collect()
+}
+
+/// A JSON file of public test data, which is kept beside the repository.
+pub fn shared(path: &str) -> Option<Value> {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/protocols").join(path);
+    let text = std::fs::read_to_string(&path).inspect_err(|_| eprintln!("skipped: no {}", path.display()));
+    Some(serde_json::from_str(&text.ok()?).unwrap())
+}
+
+pub fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(4);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
 }

@@ -12,17 +12,22 @@
   breaks: RCON-8
   rules: [{received: {type: auth, key: {$not: "${password}"}}, drop: true}, {received: {type: cmd}, reply: {type: log, text: "${output}"}}]
 - {id: ignores-commands, breaks: RCON-9, rules: [{received: {type: cmd}, drop: true}]}
+- {id: only-logs-the-line, breaks: RCON-9, rules: [{received: {type: cmd, text: {$regex: ^echo, $capture: line}}, reply: {type: log, text: "> ${line}"}}]}
+- {id: key-in-any-case, breaks: RCON-7, rules: [{received: {key: "${password.other_case}"}, patch: {key: "${password}"}}]}
+- {id: junk-waits-for-a-login, breaks: RCON-11, rules: [{received: {raw: {$regex: ^XCON.*AUTH}}, drop: true}]}
 - {id: no-pong, breaks: RCON-10, rules: [{received: {type: ping}, drop: true}]}
 - {id: ignores-junk, breaks: RCON-11, rules: [{received: {type: {$absent: true}}, drop: true}]}
 - {id: never-complains, breaks: RCON-12, rules: [{sending: {type: err}, drop: true}]}
 - {id: bare-err, breaks: RCON-13, rules: [{sending: {type: err}, patch: {text: ""}}]}
 - {id: no-log, breaks: RCON-14, rules: [{sending: {type: log}, drop: true}]}
 - {id: log-for-all, breaks: RCON-15, rules: [{every: 100ms, reply: {type: log, text: a line}}]}
+- {id: log-for-the-refused, breaks: RCON-15, rules: [{event: closing, drop: true}, {sending: {type: err}, every: 100ms, reply: {type: log, text: a line}}]}
 - {id: keeps-the-silent, breaks: RCON-16, rules: [{event: closing, drop: true}]}
 - {id: ignores-pong, breaks: RCON-16, rules: [{received: {type: pong}, drop: true}]}
 - {id: output-as-null, breaks: RCON-22, rules: [{via: http, sending: {type: output}, patch: {json: {Output: null}}}]}
 - {id: not-json, breaks: RCON-22, rules: [{via: http, sending: {type: output}, reply: {text: OK}}]}
 - {id: any-key-over-http, breaks: RCON-23, rules: [{via: http, received: {}, patch: {query: {key: "${password}"}}}]}
+- {id: alias-needs-no-permission, breaks: RCON-23, rules: [{via: http, received: {command: st}, patch: {query: {key: "${password}"}}}]}
 - {id: runs-anything, breaks: RCON-24, rules: [{via: http, sending: {type: refusal}, reply: {json: {Success: true, Output: ""}}}]}
 - {id: no-aliases, breaks: RCON-25, rules: [{via: http, received: {command: st}, patch: {command: other}}]}
 - {id: no-arguments, breaks: RCON-25, rules: [{via: http, received: {}, patch: {query: {text: null}}}]}
@@ -40,6 +45,7 @@
 
 - {id: byte-by-byte, rules: [{sending: {}, split: 1, gap: 1ms}, {via: http, sending: {}, split: 7, gap: 1ms}]}
 - {id: busy-log, rules: [{received: {type: auth, key: "${password}", version: 1}, every: 70ms, reply: {type: log, text: "tick\r\ntock\r\n"}}]}
+- {id: logs-the-line-too, rules: [{received: {type: cmd, text: {$regex: ^echo, $capture: line}}, keep: true, reply: {type: log, text: "> ${line}"}}]}
 - {id: eager-pings, set: {ping_interval: 150ms}}
 - {id: closes-after-err, rules: [{sending: {type: err}, then: close}]}
 - {id: stays-after-a-bad-key, rules: [{received: {type: auth, key: {$regex: ^zzqx}}, reply: {type: err, text: No}}]}

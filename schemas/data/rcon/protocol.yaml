@@ -3,7 +3,7 @@ endpoints: [tcp, http]
 exclusive: true
 secret_fields: [password, key]
 settings:
-  password: {text: letmein42, about: "A key that may run every command that the settings name"}
+  password: {text: LetMeIn42, about: "A key that may run every command that the settings name"}
   command: {text: "", mock: status, about: A harmless command without arguments. Its cases are skipped while it is unset}
   output: {text: "", mock: "players: 3", about: "Text that `command` prints, and that nothing else in the log does"}
   alias: {text: "", mock: st, about: "Another name of `command`"}

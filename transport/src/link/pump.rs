@@ -158,6 +158,9 @@ impl Link {
             }
             Ok(None) if self.messages_in_read.take().is_some() && !self.wire.unread().is_empty() => {
                 self.happen(Happening::Fragment);
+                if let prompt @ [_, ..] = self.wire.prompt() {
+                    self.outbox.write(prompt, None);
+                }
                 if self.is_mock && self.impatience.is_none() {
                     self.impatience =
                         self.wire.patience().map(|patience| Box::pin(tokio::time::sleep(patience)));

@@ -12,6 +12,7 @@ cases:
     steps:
       - do: join
       - check: {json: {side: "${team}", checkOnly: false}}
+      - do: behaved
 
   - id: polls/until-matched
     title: A runner polls with the same request for as long as it waits
@@ -21,7 +22,7 @@ cases:
       - {do: join, with: {team: B}}
       - {do: polls, times: 4}
       - {expect: silence, timer: 6s}
-      - invariant: conduct
+      - do: behaved
 
   - id: polls/as-a-hunter
     title: A hunter polls, and stops once it is matched
@@ -31,7 +32,7 @@ cases:
       - {do: join, with: {team: A}}
       - do: polls
       - {expect: silence, timer: 6s, without: {type: {$one_of: [join, poll]}}}
-      - invariant: conduct
+      - do: behaved
 
   - id: host/registers
     title: The creator registers and uploads the file
@@ -39,7 +40,7 @@ cases:
     mock: {}
     steps:
       - do: host
-      - invariant: conduct
+      - do: behaved
 
   - id: host/its-own-blob
     title: The creator's blob is base64
@@ -80,7 +81,7 @@ cases:
     steps:
       - do: ${role}
       - {do: fetches, times: 3}
-      - invariant: conduct
+      - do: behaved
 
   - id: host/closes
     title: The host sends Close at the countdown
@@ -92,6 +93,7 @@ cases:
       - {result: {ok: true}, checks: MM-38}
       - call: {op: start}
       - expect: {type: close, method: PUT}
+      - do: behaved
 
   - id: host/kills
     title: The host sends Kill on leaving
@@ -103,6 +105,7 @@ cases:
       - {result: {ok: true}, checks: MM-38}
       - call: {op: leave}
       - expect: {type: kill, method: PUT}
+      - do: behaved
 
   - id: runner/quits
     title: A runner quits on leaving, and kills nothing
@@ -114,10 +117,14 @@ cases:
       - {result: {ok: true}, checks: MM-37}
       - call: {op: leave}
       - expect: {type: {$one_of: [quit, remove_user]}}
-      - invariant: conduct
+      - do: behaved
 
 groups:
   polls:
     - {expect: {type: poll}, timer: 10s, checks: MM-37}
   fetches:
     - {expect: {type: get_match}, timer: 5s, within: 3s}
+  # The pause lets the mock answer the last request, and the client send one too many.
+  behaved:
+    - {expect: silence, for: 300ms}
+    - invariant: conduct

@@ -16,6 +16,8 @@ cases:
       - do: knock
       - call: {op: command, text: status}
       - {expect: silence, for: "${settle}"}
+      # It may send the command once it sees that no answer will come.
+      - rules: [{received: {type: cmd}, drop: true}]
 
   - id: login/accepted
     title: AUTH is taken as a login
@@ -82,6 +84,7 @@ cases:
     table:
       - {id: one-line, checks: RCON-21, what: of one line, line: "LogAIModule: a line"}
       - {id: lines, checks: RCON-21, what: of several lines, line: "first\nsecond\nthird"}
+      - {id: spaces, checks: RCON-21, what: with runs of spaces, line: "id  name     ping"}
       - {id: unicode, checks: RCON-21, what: with more bytes than characters, line: "Grüße 東京 🎮"}
       - {id: like-a-message, checks: RCON-21, what: that reads like another message, line: RCON 1 ERR Bad Key}
       - {id: long, checks: RCON-3, what: longer than one read, line: {$repeat: "0123456789", times: 6000}, at: [30000]}
@@ -106,6 +109,18 @@ cases:
       - wait: 100ms
       - send: {type: log, text: a player joined}
       - result: {ok: true, value: a player joined}
+
+  - id: log/two-in-one-write
+    title: Two LOGs in one write are both delivered
+    checks: RCON-4
+    steps:
+      - do: login
+      - call: {op: log}
+      - call: {op: log}
+      - wait: 100ms
+      - send: [{type: log, text: the first}, {type: log, text: the second}]
+      - result: {ok: true, value: the first}
+      - result: {ok: true, value: the second}
 
   - id: split/welcome
     title: AUTH is read a byte at a time

@@ -2,6 +2,8 @@ protocol: rcon
 tests: server
 via: http
 vars:
+  with_alias: {$type: string}
+  with_limited_key: {$type: string}
   has_command: {command: {$not: ""}, output: {$not: ""}}
   succeeded: {type: output, json: {Output: {$contains: "${output}"}}}
 cases:
@@ -73,6 +75,7 @@ cases:
       - {id: other, what: an unrelated key, guess: zzqx-0000-zzqx}
       - {id: truncated, what: the key without its last character, guess: "${password.truncated}"}
       - {id: last-changed, what: the key with another last character, guess: "${password.last_changed}"}
+      - {id: other-case, what: the key in the other letter case, guess: "${password.other_case}"}
       - {id: suffix, what: the key with more after it, guess: "${password}x"}
     steps:
       - {send: {method: "${method}", path: "/rcon/${command}", query: {key: "${guess}"}}, invalid: true}
@@ -88,14 +91,24 @@ cases:
       - {send: {method: "${method}", path: "/rcon/${command}"}, invalid: true}
       - do: refused
 
-  - id: http/bad-key/runs-nothing
-    title: A refused call leaves no output in the log
+  - id: http/runs-nothing
+    title: "A call with ${what} leaves no output in the log"
     checks: RCON-23
     disruptive: true
-    requires: ${has_command}
+    requires: {command: {$not: ""}, output: {$not: ""}, alias: "${with_alias}", limited_key: "${with_limited_key}"}
+    table:
+      - {id: wrong-key, what: a wrong key, name: "${command}", guess: zzqx-0000-zzqx}
+      - {id: no-key, what: no key, name: "${command}", guess: null}
+      - {id: limited-key, what: a key that lacks the permission, name: "${command}", guess: "${limited_key}", with_limited_key: {$not: ""}}
+      - id: limited-key-and-alias
+        what: an alias, and a key that lacks the permission,
+        name: ${alias}
+        guess: ${limited_key}
+        with_alias: {$not: ""}
+        with_limited_key: {$not: ""}
     steps:
       - {do: watch, via: tcp}
-      - send: {method: "${method}", path: "/rcon/${command}", query: {key: zzqx-0000-zzqx}}
+      - {send: {method: "${method}", path: "/rcon/${name}", query: {key: "${guess}"}}, invalid: true}
       - do: refused
       - {do: saw-nothing-run, via: tcp}
 

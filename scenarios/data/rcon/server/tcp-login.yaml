@@ -37,6 +37,7 @@ cases:
       - {id: empty, what: an AUTH with no key, guess: ""}
       - {id: truncated, what: the key without its last character, guess: "${password.truncated}"}
       - {id: last-changed, what: the key with another last character, guess: "${password.last_changed}"}
+      - {id: other-case, what: the key in the other letter case, guess: "${password.other_case}"}
       - {id: suffix, what: the key with more after it, guess: "${password}x"}
       - {id: prefix, what: the key with more before it, guess: "x${password}"}
     steps:
@@ -84,6 +85,32 @@ cases:
       - one_of:
           - {expect: silence, for: "${settle}", without: {type: log}, as: stranger}
           - {expect: close, as: stranger}
+
+  - id: no-login/no-log-after-bad-key
+    title: A client whose key was refused hears nothing of the log
+    checks: RCON-15
+    disruptive: true
+    requires: {command: {$not: ""}}
+    steps:
+      - {do: login, as: admin}
+      - {rules: [{received: {type: err}, drop: true}], as: stranger}
+      - {send: {type: auth, key: zzqx-0000-zzqx}, as: stranger}
+      - wait: 100ms
+      - {send: {type: cmd, text: "${command}"}, as: admin}
+      - one_of:
+          - {expect: silence, for: "${settle}", without: {type: log}, as: stranger}
+          - {expect: close, as: stranger}
+
+  - id: no-login/malformed
+    title: "ERR answers ${what} before a login too"
+    checks: RCON-11
+    disruptive: true
+    table:
+      - {id: prefix, what: a wrong prefix, raw: "XCON 1 AUTH ${password}"}
+      - {id: no-type, what: a message with no type, raw: RCON 1}
+    steps:
+      - {send: {raw: "${raw}"}, invalid: true}
+      - expect: {type: err}
 
   - id: other-version/login
     title: A good key in a message of version 2 does not log in

@@ -59,12 +59,13 @@ cases:
     checks: RCON-9
     requires: {echo_command: {$not: ""}}
     table:
-      - {id: plain, what: of letters and digits, word: "nc${unique}"}
-      - {id: unicode, what: with more bytes than characters, word: "Grüße東京${unique}"}
+      - {id: plain, what: of letters and digits, word: nc7word}
+      - {id: unicode, what: with more bytes than characters, word: Grüße東京}
     steps:
       - do: login
-      - send: {type: cmd, text: "${echo_command} -${echo_argument}=${word}"}
-      - expect: {type: log, text: {$contains: "${word}"}}
+      - send: {type: cmd, text: "${echo_command} -${echo_argument}=${word}${unique}"}
+      # The word after `-name=` is only a log of the command line.
+      - expect: {type: log, text: {$contains: "${word}${unique}", $regex: '(^|[^=]|(^|\s)([^-\s]\S*)?=)${word}'}}
 
   - id: log/no-command-needed
     title: A second client hears the output of the first one's command
