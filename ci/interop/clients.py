@@ -72,7 +72,7 @@ def qstat() -> Operations:
     place = "{}:{}".format(*ADDRESS)
 
     def query(*options: str) -> Any:
-        printed = subprocess.check_output(["quakestat", "-json", "-nnx", "-stripunprintable", "-ts", *options, "-a2s", place])
+        printed = subprocess.check_output(["quakestat", "-json", "-nnx", "-ts", *options, "-a2s", place])
         [found] = json.loads(printed.decode(errors="replace"), strict=False)
         if found["status"] != "online":
             raise OSError(found["status"])

@@ -8,7 +8,7 @@ use super::worker::{Unready, Worker};
 use crate::Cause;
 use crate::conversation::Trial;
 use crate::evidence::Breach;
-use crate::scenario::Case;
+use crate::scenario::{Case, Checks};
 
 /// Added to the time in which a late crash was first seen, when trying to bring it about again.
 const LATE_CRASH_MARGIN: Duration = Duration::from_secs(1);
@@ -117,16 +117,17 @@ impl<'a, 'l> Shift<'a, 'l> {
         let fell_at = Instant::now();
         let again = self.replay(&[index], Duration::ZERO).await;
         let Some(mut again) = again.filter(|again| !again.felled_subject()) else { return trial };
-        match (self.blame_earlier(fell_at).await, trial.breaches.last()) {
-            (true, _) => again,
-            (false, Some(fall)) if trial.cleanup.is_some() => {
-                again.breaches.push(Breach { checks: trial.cleanup.clone(), ..fall.clone() });
-                annotated(again, "as the case cleaned up; its own steps do not do that to a fresh subject")
+        let explained = self.blame_earlier(fell_at).await;
+        let Some(fall) = trial.breaches.last().filter(|_| !explained) else { return again };
+        // The case's own requirement is not shown to be at fault, so it is not cited.
+        let (checks, note) = match trial.cleanup.clone() {
+            Some(cleanup) => {
+                (cleanup, "as the case cleaned up; its own steps do not do that to a fresh subject")
             }
-            (false, _) => {
-                annotated(trial, "not again on a fresh subject, so earlier cases may share the blame")
-            }
-        }
+            None => (Checks::default(), "not again on a fresh subject, so earlier cases may share the blame"),
+        };
+        again.breaches.push(Breach { checks: Some(checks), ..fall.clone() });
+        annotated(again, note)
     }
 
     /// Looks for a recent case that fells a fresh subject after it has ended, by halving, and fails that one.

@@ -45,6 +45,10 @@ groups:
         - [{expect: silence, for: "${timeout}"}, {skip: "no SPRITE had the `entityType` in the setting `player_type`"}]
       via: udp
 
+  fly:
+    - do: host
+    - do: ready
+
   quit:
     - send: {type: quit, player: "${.player}"}
 

@@ -17,8 +17,7 @@ groups:
     - do: still-serves
 
   survives-on-udp:
-    - do: host
-    - do: ready
+    - do: fly
     - {rules: [{received: {}, drop: true}], via: udp}
     - {send: "${bad}", invalid: true, via: udp}
     - do: still-serves
@@ -73,12 +72,13 @@ cases:
     checks: RTYPE-11
     table:
       - {id: move-empty, what: a move without a body, bad: {type: up, body: ""}}
-      - {id: move-bare-number, what: "a move by `99`", bad: {type: up, body: "99"}}
+      - {id: move-bare-number, what: "a move by `7`", bad: {type: up, body: "7"}}
       - {id: move-letters, what: "a move by `px`", bad: {type: up, body: px}}
       - {id: move-zero, what: "a move by `p0`", bad: {type: up, body: p0}}
       - {id: move-negative, what: "a move by `p-1`", bad: {type: up, body: p-1}}
       - {id: move-absent-player, what: "a move by `p9`, who is not there", bad: {type: up, body: p9}}
       - {id: key-alone, what: a KEY without a player, bad: {type: key, body: s}}
+      - {id: key-bare-number, what: "a KEY by `7`", bad: {type: key, body: s 7}}
       - {id: dead-letters, what: "a DEAD for `x`", bad: {action: DEAD, body: x}}
     steps:
       - do: survives-on-udp
