@@ -7,6 +7,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+/// Messages are trees of small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A conformance harness and reference mocks for game-server protocols
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]

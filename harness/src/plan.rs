@@ -7,6 +7,7 @@ use std::sync::Arc;
 use netconform_protocols::{Dialect, Overrides, Protocol, Side};
 use netconform_syntax::{Error, Node, Result};
 use netconform_transport::Rule;
+use rayon::prelude::*;
 use walkdir::WalkDir;
 use wildmatch::WildMatch;
 
@@ -151,7 +152,7 @@ impl Loader<'_> {
             }
         }
         if path.exists() || is_yaml(path) {
-            return scenario_files(path)?.iter().try_for_each(|file| self.file(file));
+            return self.files(scenario_files(path)?);
         }
         let mut suites = Vec::new();
         for name in Protocol::names() {
@@ -164,62 +165,87 @@ impl Loader<'_> {
         if !self.seen.insert(format!("{}/{role}/{profile}", protocol.name).into()) {
             return Ok(());
         }
-        for folder in [format!("{}/{role}", protocol.name), format!("{}/both", protocol.name)] {
-            for (name, text) in netconform_scenarios::folder(&folder) {
-                let file = ScenarioFile::new(
-                    netconform_syntax::parse(&format!("{folder}/{name}"), text)?,
-                    Origin::BuiltIn,
-                )?;
-                if file.holds_for(profile) {
-                    self.add(&file, profile, role)?;
-                }
+        let texts = [role, "both"].into_iter().flat_map(|folder| {
+            let folder = format!("{}/{folder}", protocol.name);
+            netconform_scenarios::folder(&folder)
+                .into_iter()
+                .map(move |(name, text)| (format!("{folder}/{name}"), text))
+        });
+        let files = on_all_cores(texts.collect(), |(name, text)| {
+            ScenarioFile::new(netconform_syntax::parse(&name, text)?, Origin::BuiltIn)
+        })?;
+        let mut placed = Vec::new();
+        for file in files.into_iter().filter(|file| file.holds_for(profile)) {
+            placed.push((vec![self.suite(protocol, profile, role)?], file));
+        }
+        self.compile(placed)
+    }
+
+    fn files(&mut self, paths: Vec<PathBuf>) -> Result<()> {
+        let files = on_all_cores(paths, |path| {
+            let root = netconform_syntax::read(&path)?;
+            if kind_of(&root)? != FileKind::Scenario {
+                return Ok(None);
             }
+            let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
+            Ok(Some((identity, ScenarioFile::new(root, Origin::File(path))?)))
+        })?;
+        let mut placed = Vec::new();
+        for (identity, file) in files.into_iter().flatten() {
+            let own_profile = file.profiles.first().map(String::as_str);
+            let profile =
+                self.selection.profile.as_deref().or(own_profile).unwrap_or(file.protocol.default_profile());
+            file.protocol.check_profile(profile)?;
+            if self.seen.insert(identity) && file.holds_for(profile) {
+                let suites = file.roles.iter().map(|role| self.suite(&file.protocol, profile, role));
+                placed.push((suites.collect::<Result<_>>()?, file));
+            }
+        }
+        self.compile(placed)
+    }
+
+    /// The index of this suite, which is added if it is new.
+    fn suite(&mut self, protocol: &Arc<Protocol>, profile: &str, role: &str) -> Result<usize> {
+        let mut alike = self.suites.iter().map(|(suite, _)| suite).enumerate().filter(|(_, suite)| {
+            suite.dialect.protocol.name == protocol.name && suite.dialect.profile == profile
+        });
+        if let Some((index, _)) = alike.clone().find(|(_, suite)| suite.dialect.role(suite.role) == role) {
+            return Ok(index);
+        }
+        let dialect = match alike.next() {
+            Some((_, suite)) => suite.dialect.clone(),
+            None => Dialect::new(protocol, Some(profile), &self.selection.overrides)?,
+        };
+        let (dialect, role) = dialect.playing("server")?.0.playing(role)?;
+        let library = BuiltInLibrary::new(&dialect, role);
+        self.suites.push((Suite { dialect, role, cases: Vec::new() }, library));
+        Ok(self.suites.len() - 1)
+    }
+
+    /// Adds each file's cases to its suites.
+    fn compile(&mut self, placed: Vec<(Vec<usize>, ScenarioFile)>) -> Result<()> {
+        let compiled = on_all_cores(placed, |(indexes, file)| {
+            let cases = |index: usize| {
+                let (suite, library) = &self.suites[index];
+                Ok((index, file.cases(&suite.dialect, suite.role, library)?))
+            };
+            indexes.into_iter().map(cases).collect::<Result<Vec<_>>>()
+        })?;
+        for (index, cases) in compiled.into_iter().flatten() {
+            self.suites[index].0.cases.extend(cases.into_iter().map(Arc::new));
         }
         Ok(())
     }
+}
 
-    fn file(&mut self, path: &Path) -> Result<()> {
-        let root = netconform_syntax::read(path)?;
-        if !self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
-            || kind_of(&root)? != FileKind::Scenario
-        {
-            return Ok(());
-        }
-        let file = ScenarioFile::new(root, Origin::File(path.to_owned()))?;
-        let own_profile = file.profiles.first().map(String::as_str);
-        let profile =
-            self.selection.profile.as_deref().or(own_profile).unwrap_or(file.protocol.default_profile());
-        file.protocol.check_profile(profile)?;
-        file.roles
-            .iter()
-            .filter(|_| file.holds_for(profile))
-            .try_for_each(|role| self.add(&file, profile, role))
-    }
-
-    fn add(&mut self, file: &ScenarioFile, profile: &str, role: &str) -> Result<()> {
-        let same_dialect = |suite: &Suite| {
-            suite.dialect.protocol.name == file.protocol.name && suite.dialect.profile == profile
-        };
-        let index = match self
-            .suites
-            .iter()
-            .position(|(suite, _)| same_dialect(suite) && suite.dialect.role(suite.role) == role)
-        {
-            Some(index) => index,
-            None => {
-                let dialect = match self.suites.iter().find(|(suite, _)| same_dialect(suite)) {
-                    Some((suite, _)) => suite.dialect.clone(),
-                    None => Dialect::new(&file.protocol, Some(profile), &self.selection.overrides)?,
-                };
-                let (dialect, role) = dialect.playing("server")?.0.playing(role)?;
-                let library = BuiltInLibrary::new(&dialect, role);
-                self.suites.push((Suite { dialect, role, cases: Vec::new() }, library));
-                self.suites.len() - 1
-            }
-        };
-        let (suite, library) = &mut self.suites[index];
-        suite.cases.extend(file.cases(&suite.dialect, suite.role, library)?.into_iter().map(Arc::new));
-        Ok(())
+/// Keeps the order, of errors too. One item starts no thread.
+fn on_all_cores<T: Send, U: Send>(
+    items: Vec<T>,
+    work: impl Fn(T) -> Result<U> + Send + Sync,
+) -> Result<Vec<U>> {
+    match items.len() {
+        0 | 1 => items.into_iter().map(work).collect(),
+        _ => items.into_par_iter().map(work).collect::<Vec<_>>().into_iter().collect(),
     }
 }
 

@@ -6,6 +6,9 @@ use crate::EncodeError;
 
 /// Accepts either case, `0x` and `\x` prefixes, and spaces, colons or commas between bytes.
 pub fn parse_hex(text: &str) -> Result<Vec<u8>, String> {
+    if let Ok(bytes) = hex::decode(text) {
+        return Ok(bytes);
+    }
     let mut bytes = Vec::with_capacity(text.len() / 2);
     let words = text.split(|c: char| c.is_whitespace() || matches!(c, ':' | ',' | '\\'));
     for word in words {

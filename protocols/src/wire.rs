@@ -93,6 +93,7 @@ impl Wire {
     }
 
     /// The next whole message. The error is the unread bytes, with the reason why they cannot be framed.
+    #[expect(clippy::result_large_err, reason = "junk is a message too")]
     pub fn next_message(&mut self) -> Result<Option<Message>, Message> {
         if self.buffer.is_empty() {
             return Ok(None);
@@ -111,6 +112,7 @@ impl Wire {
     }
 
     /// The message that a datagram completes. The error is its bytes, with the reason why they are none.
+    #[expect(clippy::result_large_err, reason = "junk is a message too")]
     pub fn next_datagram(&mut self, datagram: Vec<u8>) -> Result<Option<Message>, Message> {
         let whole = read_datagram(&mut *self.codec, self.from, datagram)?;
         Ok(whole.map(|(frame, bytes)| self.judge(frame, bytes)))
@@ -222,6 +224,7 @@ fn write(
     Ok(written)
 }
 
+#[expect(clippy::result_large_err, reason = "junk is a message too")]
 fn read_datagram(
     codec: &mut dyn Codec,
     from: Side,

@@ -94,7 +94,8 @@ impl Scope {
             check_weight(weight, &node.span).map(|()| child)
         };
         match &node.kind {
-            Kind::Text(text) if text.contains("${") => self.interpolate(node, text),
+            _ if !node.expands => Ok(node.clone()),
+            Kind::Text(text) => self.interpolate(node, text),
             Kind::List(items) => node.replaced(Kind::List(items.iter().map(child).collect::<Result<_>>()?)),
             Kind::Map(_) if node.get("$repeat").is_some() => self.repeat(node),
             Kind::Map(_) if node.get("$join").is_some() => {
@@ -109,6 +110,9 @@ impl Scope {
 
     /// Expands a mapping, leaving the values of some keys as they are.
     pub fn expand_except(&self, mapping: &Node, keys: &[&str]) -> Result<Node> {
+        if !mapping.expands {
+            return Ok(mapping.clone());
+        }
         let entry = |(key, value): &(Key, Node)| {
             Ok((key.clone(), if keys.contains(&&*key.name) { value.clone() } else { self.expand(value)? }))
         };

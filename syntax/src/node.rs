@@ -19,7 +19,9 @@ pub struct Node {
     pub kind: Kind,
     pub span: Span,
     pub(crate) weight: usize,
-    depth: usize,
+    depth: u8,
+    /// Whether it holds a variable, `$repeat` or `$join`.
+    pub(crate) expands: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -48,8 +50,9 @@ pub struct Key {
 
 impl Node {
     pub(crate) fn new(kind: Kind, span: Span) -> Result<Self> {
-        let add =
-            |(weight, depth): (usize, usize), child: &Node| (weight + child.weight, depth.max(child.depth));
+        let add = |(weight, depth): (usize, usize), child: &Node| {
+            (weight + child.weight, depth.max(child.depth.into()))
+        };
         let (weight, depth) = match &kind {
             Kind::Null | Kind::Plain(_) => (0, 0),
             Kind::Text(text) => (text.len(), 0),
@@ -61,7 +64,15 @@ impl Node {
         if depth > MAX_DEPTH {
             return Err(too_deep(&span));
         }
-        Ok(Self { kind, span, weight: weight + NODE_WEIGHT, depth: depth + 1 })
+        let expands = match &kind {
+            Kind::Text(text) => text.contains("${"),
+            Kind::List(items) => items.iter().any(|item| item.expands),
+            Kind::Map(entries) => {
+                entries.iter().any(|(key, value)| value.expands || matches!(&*key.name, "$repeat" | "$join"))
+            }
+            _ => false,
+        };
+        Ok(Self { kind, span, weight: weight + NODE_WEIGHT, depth: depth as u8 + 1, expands })
     }
 
     /// About how many bytes the value holds when written out.

@@ -1,6 +1,6 @@
 //! From YAML text to a tree.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -17,7 +17,7 @@ const MAX_FILE_BYTES: u64 = 16 << 20;
 
 pub fn read(path: &Path) -> Result<Node> {
     let name = path.display().to_string();
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(8 << 10);
     File::open(path)
         .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::new(format!("cannot read {name}: {error}")))?;
@@ -117,12 +117,12 @@ impl Tree {
 }
 
 fn mapping(children: Vec<Node>) -> Result<Kind> {
-    let mut names = HashSet::new();
+    let mut names = BTreeSet::new();
     let mut entries = Vec::with_capacity(children.len() / 2);
     let mut merged = Vec::new();
     let mut children = children.into_iter();
     while let (Some(key), Some(value)) = (children.next(), children.next()) {
-        let name: Arc<str> = key.text()?.into();
+        let name = if let Kind::Text(text) = &key.kind { text.clone() } else { key.text()?.into() };
         if !names.insert(name.clone()) {
             return Err(key.error(format!("`{name}` is given twice")));
         }

@@ -89,6 +89,8 @@ impl Run {
             harness::run(&plan, &options, &mut |event| terminal.observe(event), super::interrupt()?).await
         })?;
         terminal.finish(&run);
+        // The process is about to end, which frees a large plan faster.
+        std::mem::forget(plan);
         let unwritten = self
             .report
             .iter()

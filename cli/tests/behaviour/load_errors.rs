@@ -123,3 +123,18 @@ fn a_folder_runs_its_scenarios_with_their_includes_as_windows_saves_them() {
     sandbox.run("run 'my cases' 'my cases/deep/A.YAML' --mock").shows(0, &["1 passed"]);
     sandbox.run("check 'my cases'").shows(0, &["1 case", "0 rules"]);
 }
+
+#[test]
+fn a_slip_that_would_switch_a_check_off_is_refused() {
+    let check = |scenario: String| Sandbox::new().write("s.yaml", scenario).run("check s.yaml");
+    let with_schema = |schema: &str| {
+        one_case("http", &format!("[{{send: {{path: /}}}}, {{expect: {{}}, schema: {schema}}}]"))
+    };
+    check(with_schema("{items: {properties: {n: {minimun: 1}}}}")).shows(2, &["did you mean `minimum`?"]);
+    let annotated = "{$schema: 'http://json-schema.org/draft-07/schema#', $comment: a, title: a, description: a, default: 1, \
+        example: 1, examples: [], nullable: true, deprecated: true, readOnly: true, writeOnly: true, xml: {}, $anchor: a, \
+        contentEncoding: base64, discriminator: {}, properties: {typ: {const: {requird: 1}}}}";
+    check(with_schema(annotated)).shows(0, &["1 case"]);
+    check(one_case("rcon", "[{do: login}]\n    requires: {pings: knwon}"))
+        .shows(2, &["did you mean `known`?"]);
+}

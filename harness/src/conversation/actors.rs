@@ -5,6 +5,7 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use netconform_protocols::{Exchange, Finding, Message, Side};
 use netconform_transport::{Connection, Ending, Event, Link};
@@ -18,6 +19,8 @@ use crate::Cause;
 use crate::evidence::{Breach, Entry, Happened};
 use crate::scenario::Place;
 
+/// A local subject often answers sooner than a sleeping thread can be woken.
+const SPIN: Duration = Duration::from_micros(100);
 const MAX_MESSAGES_IN_STEP: usize = 100_000;
 const MAX_UNREAD_BYTES: usize = 4 << 20;
 /// What an unread message counts beside its bytes.
@@ -104,11 +107,15 @@ impl Conversation<'_> {
         reading: Option<usize>,
         done: impl Fn(&[Actor]) -> bool,
     ) -> Progress<bool> {
-        let mut timer = pin!(sleep_until(deadline));
+        let (started, mut timer) = (Instant::now(), pin!(sleep_until(deadline)));
         poll_fn(|cx| match self.poll_actors(cx, reading, &done) {
             Poll::Ready(progress) => Poll::Ready(progress.map(|()| true)),
             // A flood can use up the task's budget, and then the timer is never ready.
             Poll::Pending if Instant::now() >= deadline => Poll::Ready(Ok(false)),
+            // No time passes on the simulated clock, so there it never spins.
+            Poll::Pending if (Duration::from_nanos(1)..SPIN).contains(&started.elapsed()) => {
+                pin!(tokio::task::yield_now()).poll(cx).map(|()| Ok(false))
+            }
             Poll::Pending => timer.as_mut().poll(cx).map(|()| Ok(false)),
         })
         .await

@@ -7,7 +7,7 @@ use netconform_transport::Finish;
 use tokio::time::Instant;
 
 use super::actors::Actor;
-use super::{Conversation, PARTING, Progress};
+use super::{Conversation, PARTING, Problem, Progress};
 use crate::Cause;
 use crate::evidence::Breach;
 use crate::scenario::{Place, Seat};
@@ -38,7 +38,9 @@ impl Conversation<'_> {
         let port = port.map(|port| port.fill(&self.captures)).map(|port| {
             let number = port.as_u64().or_else(|| port.as_str()?.parse().ok());
             let number = number.and_then(|number| u16::try_from(number).ok()).filter(|number| *number > 0);
-            number.ok_or_else(|| Breach::step("the subject named no port", "1 to 65535", port.to_string()))
+            number.ok_or_else(|| {
+                Problem::from(Breach::step("the subject named no port", "1 to 65535", port.to_string()))
+            })
         });
         let port = port.transpose()?;
         if self.stage.role == Side::Server {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use netconform_protocols::{Captures, Dialect, Names, Pattern, Protocol, Side};
+use netconform_protocols::{Captures, Dialect, Names, Pattern, Protocol, SettingKind, Side};
 use netconform_syntax::{Error, Fields, Node, Result};
 use netconform_transport::{Rule, RuleHost};
 
@@ -227,6 +227,13 @@ fn unmet(requires: &Node, dialect: &Dialect) -> Result<Option<String>> {
     if let Some((key, _)) = requires.entries()?.iter().find(|(key, _)| settings.get(&*key.name).is_none()) {
         let known = dialect.protocol.settings(&dialect.profile).map(|(name, _)| name);
         return Err(Error::unknown("setting", &key.name, known).at(&key.span));
+    }
+    for (name, setting) in dialect.protocol.settings(&dialect.profile) {
+        if let (SettingKind::Choice(choices), Some(node)) = (&setting.kind, requires.get(name))
+            && let Some(word) = node.text().ok().filter(|word| choices.iter().all(|choice| choice != word))
+        {
+            return Err(Error::unknown("choice", word, choices).at(&node.span));
+        }
     }
     let mismatch = Pattern::compile(requires, &mut Names::default())?.mismatch(&settings, &Captures::new());
     Ok(mismatch.map(|mismatch| format!("needs the setting `{}` to be {}", mismatch.path, mismatch.expected)))

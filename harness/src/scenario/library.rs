@@ -1,10 +1,9 @@
 //! What a file can refer to: step groups, variables and requirements, its own or included.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use netconform_protocols::{Dialect, Level, OwnSchema, Requirement, Side};
+use netconform_protocols::{Dialect, Level, Requirement, Side};
 use netconform_syntax::{Error, Key, Node, Result, Scope};
 
 use super::Checks;
@@ -15,12 +14,12 @@ const INCLUDED_KEYS: [&str; 4] = ["include", "vars", "groups", "requirements"];
 /// The groups that ship with a protocol for one role, parsed when first needed.
 pub(crate) struct BuiltInLibrary {
     paths: Vec<String>,
-    parsed: OnceCell<Vec<Node>>,
+    parsed: OnceLock<Vec<Node>>,
 }
 
 impl BuiltInLibrary {
     pub fn new(dialect: &Dialect, role: Side) -> Self {
-        Self { paths: built_in_paths(dialect, "library", role), parsed: OnceCell::new() }
+        Self { paths: built_in_paths(dialect, "library", role), parsed: OnceLock::new() }
     }
 
     /// The value of `key` in each of its files.
@@ -140,25 +139,6 @@ impl<'a> Library<'a> {
             })
         };
         ids.one_or_more()?.iter().map(find).collect()
-    }
-
-    /// A schema given in place, or as the name of a file beside the one that names it.
-    pub fn schema(node: &Node) -> Result<OwnSchema> {
-        let schema = match node.text().map(|name| Path::new(node.span.file()).with_file_name(name)) {
-            Ok(path)
-                if crate::plan::is_yaml(&path)
-                    || path.extension().is_some_and(|extension| extension == "json") =>
-            {
-                netconform_syntax::read(&path)
-                    .map_err(|error| Error { span: error.span.or(Some(node.span.clone())), ..error })?
-                    .to_json()?
-            }
-            Ok(_) => {
-                return Err(node.error("a schema is a mapping, or the name of a `.json` or `.yaml` file"));
-            }
-            Err(_) => node.to_json()?,
-        };
-        OwnSchema::new(&schema).map_err(|problem| node.error(problem))
     }
 
     /// The steps of a group. A file's own groups hide the built-in ones, whose variables get defaults in `scope`.

@@ -3,6 +3,7 @@
 mod file;
 mod http_steps;
 mod library;
+mod schema;
 mod steps;
 
 use std::sync::Arc;

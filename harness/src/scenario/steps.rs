@@ -507,7 +507,7 @@ impl<'a> StepCompiler<'a> {
             awaited,
             window,
             strict: fields.flag("strict")?,
-            schema: fields.optional("schema", Library::schema)?,
+            schema: fields.optional("schema", super::schema::compile)?,
         };
         Ok(Action::Expect(vec![Branch { expectation, steps: Vec::new() }]))
     }
