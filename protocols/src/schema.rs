@@ -12,6 +12,8 @@ use crate::pattern::{MISSING, brief};
 
 /// So that one long array of bad items does not fill a report.
 const MAX_FINDINGS: usize = 8;
+/// The validator lists only three by itself.
+const MAX_OPTIONS: usize = 24;
 
 pub(crate) struct Schema {
     text: &'static str,
@@ -82,16 +84,28 @@ impl OwnSchema {
 
 fn describe(error: &ValidationError<'_>, quote: bool) -> Finding {
     let pointer = error.instance_path().as_str();
+    let value = || if quote { brief(error.instance()) } else { "the value".to_owned() };
     match error.kind() {
         ValidationErrorKind::Required { property } => Finding::unplaced(
             "",
             &field_path(&format!("{pointer}/{}", property.as_str().unwrap_or_default())),
             MISSING,
         ),
-        _ => {
-            let value = if quote { brief(error.instance()) } else { "the value".to_owned() };
-            Finding::unplaced("", &field_path(pointer), error.masked_with(value).to_string())
+        ValidationErrorKind::PropertyNames { error } => {
+            Finding { path: field_path(pointer), ..describe(error, true) }
         }
+        ValidationErrorKind::Enum { options }
+            if let Some(options) =
+                options.as_array().filter(|options| (4..=MAX_OPTIONS).contains(&options.len())) =>
+        {
+            let options: Vec<_> = options.iter().map(brief).collect();
+            Finding::unplaced(
+                "",
+                &field_path(pointer),
+                format!("{} is not one of {}", value(), options.join(", ")),
+            )
+        }
+        _ => Finding::unplaced("", &field_path(pointer), error.masked_with(value()).to_string()),
     }
 }
 

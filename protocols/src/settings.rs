@@ -73,8 +73,11 @@ impl Setting {
                     .map(Value::from)
                     .ok_or_else(|| invalid(format!("`{text}` is not a whole number from {min} to {max}")))
             }
-            SettingKind::Choice(choices) if choices.iter().any(|choice| choice == text) => Ok(text.into()),
-            SettingKind::Choice(choices) => Err(Error::unknown(name, text, choices)),
+            SettingKind::Choice(choices) => {
+                let meant = text.parse().map_or(text, |flag| if flag { "yes" } else { "no" });
+                let choice = choices.iter().find(|choice| *choice == meant);
+                choice.map(|choice| choice.as_str().into()).ok_or_else(|| Error::unknown(name, text, choices))
+            }
         }
     }
 }

@@ -236,6 +236,7 @@ fn refuse_idle_keys(node: &Node, fields: Fields<'_>, trigger: &Trigger, is_udp: 
     let undroppable = matches!(trigger, Trigger::Event(Happening::Open | Happening::Fragment));
     let writes = has("reply") || matches!(trigger, Trigger::Sending(_));
     let on_stream = matches!(trigger, Trigger::Event(Happening::Fragment | Happening::Joined));
+    let on_udp = "UDP; where the protocol has TCP too, add `via: udp`";
     let needs = [
         ("every", has("reply"), "`reply`"),
         ("invalid", has("reply"), "`reply`"),
@@ -244,8 +245,8 @@ fn refuse_idle_keys(node: &Node, fields: Fields<'_>, trigger: &Trigger, is_udp: 
         ("jitter", writes, "`reply` or `sending`"),
         ("split", !is_udp, "a stream, and this is UDP"),
         ("event", !(is_udp && on_stream), "a stream for this, and this is UDP"),
-        ("reorder", is_udp, "UDP"),
-        ("jitter", is_udp, "UDP"),
+        ("reorder", is_udp, on_udp),
+        ("jitter", is_udp, on_udp),
         ("seed", ["lose", "duplicate", "reorder", "jitter"].into_iter().any(has), "something left to chance"),
         ("patch", passes_on, "a message that is passed on"),
         ("duplicate", on_message || has("reply"), "a message"),

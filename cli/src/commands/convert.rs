@@ -95,6 +95,12 @@ impl Decode {
             );
             output.status = super::FAILED;
         }
+        let is_unread = !framed || !wire.unread().is_empty();
+        if let [first, others @ ..] = output.dialect.protocol.endpoints()
+            && let Some(other) = others.first().filter(|_| is_unread && self.direction.transport.is_none())
+        {
+            anstream::eprintln!("help: it was read as {first}; for {other}, add `--transport {other}`");
+        }
         Ok(output.status)
     }
 }

@@ -1,5 +1,7 @@
 //! The Steam query on real sockets, and the mock's config file.
 
+use std::io::{BufRead, BufReader, Write};
+
 use crate::support::{Sandbox, one_case};
 
 const FAST: &str = "--set settle=50ms --strict";
@@ -32,10 +34,10 @@ fn another_game_is_told_its_profile() {
 #[test]
 fn the_config_file_is_what_clients_read() {
     let sandbox = Sandbox::new();
-    let config = "name: Grüße\nplayers: [{name: Ann, score: -3}]\ntags: {state: briefing, battleye: null}\nmods: [{id: 7, name: ace}]";
+    let config = "name: Grüße\nneeds_password: true\nplayers: [{name: Ann, score: -3}]\ntags: {state: briefing, battleye: null}\nmods: [{id: 7, name: ace}]";
     let steps = r#"
       - {do: ask, with: {what: info}}
-      - check: {name: Grüße, players: 1, tags: {state: briefing, battleye: {$absent: true}}}
+      - check: {name: Grüße, players: 1, visibility: 1, tags: {state: briefing, battleye: {$absent: true}}}
       - {do: ask, with: {what: players}}
       - check: {players: [{name: Ann, score: -3}]}
       - {do: ask, with: {what: rules}}
@@ -56,11 +58,22 @@ fn a_value_that_does_not_fit_the_wire_is_refused() {
         ("name: \"a\\0b\"", "name"),
         ("players: [{name: a, score: 2147483648}]", "score"),
         (&format!("players: [{}]", ["{name: a}"; 256].join(", ")), "players"),
-        ("tags: {state: flying}", "state"),
+        ("tags: {state: flying}", "mission_aborted"),
+        ("rules: {speed: 1.50}", "speed"),
         ("dlc: [kart]", "kart"),
         ("mods: [{id: -1}]", "id"),
         (&format!("signatures: [{}]", "k".repeat(256)), "signatures"),
     ] {
         Sandbox::new().write("c.yaml", config).run("mock arma3 --config c.yaml").shows(2, &[cause]);
     }
+}
+
+#[test]
+fn an_unknown_operation_is_answered_in_its_turn() {
+    let sandbox = Sandbox::new();
+    let (_mock, address) = sandbox.mock("arma3");
+    let mut client = sandbox.start(&format!("mock arma3 --role client --target {address}"), "client.log");
+    client.0.stdin.as_ref().unwrap().write_all(b"{\"op\":\"app_id\"}\n{\"op\":\"dance\"}\n").unwrap();
+    let answers = BufReader::new(client.0.stdout.as_mut().unwrap()).lines().take(2).map(Result::unwrap);
+    assert_eq!(answers.collect::<Vec<_>>(), [r#"{"ok":true,"value":107410}"#, r#"{"unsupported":true}"#]);
 }

@@ -63,3 +63,12 @@ fn an_added_action_has_its_code_and_the_assets_are_the_users() {
         .run("run s.yaml --mock --set 'assets={ship: mine.png}'")
         .shows(0, &["1 passed"]);
 }
+
+#[test]
+fn a_slip_is_told_its_remedy() {
+    let sandbox = Sandbox::new();
+    sandbox.run("mock rtype --set 'assets={shp: a.png}'").shows(2, &["shp", "\"ship\""]);
+    sandbox.run(r#"encode rtype --from client '{"type":"up","player":1}'"#).shows(2, &["--transport udp"]);
+    let datagram = sandbox.run("encode rtype --from client --transport udp up").output;
+    sandbox.run(&format!("decode rtype --from client {datagram}")).shows(1, &["--transport udp"]);
+}

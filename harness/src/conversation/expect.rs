@@ -28,8 +28,10 @@ impl Expectation {
 impl Conversation<'_> {
     /// Waits for the first of `options` to come true, and says which did.
     pub(super) async fn expect(&mut self, actor: usize, options: &[&Expectation]) -> Progress<usize> {
+        let awaits_message = options.iter().any(|option| option.pattern().is_some());
+        let in_vain = if awaits_message { self.await_start().await? } else { Duration::ZERO };
         let started = Instant::now();
-        let ends: Vec<_> = options.iter().map(|option| started + self.patience(option)).collect();
+        let ends: Vec<_> = options.iter().map(|option| started + self.real_time(option.window)).collect();
         let silence = options.iter().position(|option| matches!(option.awaited, Awaited::Silence { .. }));
         let end =
             silence.map_or_else(|| ends.iter().copied().max().unwrap_or(started), |silence| ends[silence]);
@@ -94,7 +96,7 @@ impl Conversation<'_> {
                 }
                 (_, heard) => {
                     return Err(self
-                        .disappointment(actor, options, heard, passed_over, end - started)
+                        .disappointment(actor, options, heard, passed_over, end - started + in_vain)
                         .into());
                 }
             }
@@ -176,13 +178,13 @@ impl Conversation<'_> {
         !strict && (matches!(self.case.actors[actor].place, Place::Mock) || self.is_idle_talk(actor, message))
     }
 
-    fn patience(&self, expectation: &Expectation) -> Duration {
-        let starting = if matches!(expectation.awaited, Awaited::Message(_)) {
-            self.starting_time()
-        } else {
-            Duration::ZERO
-        };
-        self.real_time(expectation.window) + starting
+    /// Waits for a client's first sign of life, and returns how long that was in vain.
+    async fn await_start(&mut self) -> Progress<Duration> {
+        let allowed = self.starting_time();
+        let stirs = |actor: &Actor| actor.last_heard.is_some() || actor.ending.is_some();
+        let has_started = allowed.is_zero()
+            || self.pump(Instant::now() + allowed, None, |actors| actors.iter().any(stirs)).await?;
+        Ok(if has_started { Duration::ZERO } else { allowed })
     }
 
     fn check_schema(&self, actor: usize, expectation: &Expectation, message: &Message) -> Progress {

@@ -78,7 +78,18 @@ impl Events {
             (message.text("action")?, self.forms(from).filter(|form| form.kind == kind));
         let form = forms.clone().find(|form| Some(form.action) == action).or_else(|| forms.next());
         let unsent = || {
-            EncodeError::new("type", format!("is not one that a {from} sends on {}", self.dialect.endpoint))
+            let is_on_other =
+                forms::of(self.is_documented, !self.is_udp, from).iter().any(|form| form.kind == kind);
+            let other = if self.is_udp { "tcp" } else { "udp" };
+            let advice = if is_on_other {
+                format!("; give `via: {other}`, or `--transport {other}`")
+            } else {
+                String::new()
+            };
+            EncodeError::new(
+                "type",
+                format!("is not one that a {from} sends on {}{advice}", self.dialect.endpoint),
+            )
         };
         form.map(Some).ok_or_else(unsent)
     }

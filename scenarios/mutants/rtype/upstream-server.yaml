@@ -1,3 +1,4 @@
+- {id: joins-the-newest, breaks: RTYPE-19, rules: [{received: {type: join}, patch: {port: 4211}}]}
 - {id: room-for-all, breaks: RTYPE-13, rules: [{received: {type: join, port: {$capture: port}}, connection: {$gt: 5}, reply: {type: joined, port: "${port}", player: 3}}]}
 - {id: moves-for-anyone, breaks: RTYPE-15, rules: [{via: udp, sending: {object: Player, id: 3}, times: 1, every: 200ms, reply: {type: emove, id: 3, y: 1}}]}
 - {id: dead-port, breaks: RTYPE-17, rules: [{sending: {type: joined}, patch: {player: 0}}]}

@@ -128,8 +128,8 @@ profiles:
       split: {choice: ["no", source, sizeless, goldsource], about: "Mock server: the layout of a reply over `split_size`. In profile `source`, the default is `source`"}
       rules: &rules
         data: {}
-        about: "Mock server: its text rules, as a mapping"
-        schema: {type: object, additionalProperties: {type: [string, number, boolean]}}
+        about: "Mock server: its text rules, as a mapping. Quote a decimal"
+        schema: {type: object, additionalProperties: {type: [string, integer, boolean]}}
       tags:
         data: {}
         about: "Mock server: tags to change by name, where null leaves one out"

@@ -175,7 +175,7 @@
   level: SHOULD
   profiles: [documented]
   role: server
-  text: A move, or the KEY for it, changes the position in that player's SPRITE.
+  text: A move, or the KEY for it, changes the position in that player's SPRITE. LEFT lowers x, RIGHT raises it, and UP and DOWN change y.
   basis: R-Type document, UDP Requests
 - id: RTYPE-35
   level: MUST

@@ -3,7 +3,7 @@
 mod door;
 mod serve;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::future::pending;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -70,6 +70,8 @@ struct State {
     mailboxes: HashMap<ConnectionId, mpsc::UnboundedSender<Order>>,
     /// The deadline that the main loop sleeps toward.
     armed: Option<Duration>,
+    /// For each operation that awaits its answer, whether the machine has it.
+    operations: VecDeque<bool>,
     wants_connection: bool,
     hung: bool,
     stop: Option<Stop>,
@@ -89,6 +91,7 @@ impl Mock {
             side_doors: SideDoors::new(&doors[0], side_arrivals),
             mailboxes: HashMap::new(),
             armed: None,
+            operations: VecDeque::new(),
             wants_connection: false,
             hung: false,
             stop: None,
@@ -183,10 +186,21 @@ impl Shared {
     }
 
     fn command(&self, command: Value) {
-        let is_unknown = |op: &Value| self.state().machine.operations().iter().all(|known| op != known);
-        match command.get("op").is_some_and(is_unknown) {
-            true => (self.observer)(Observation::Answer(&serde_json::json!({"unsupported": true}))),
-            false => self.feed(Input::Command(command), Duration::ZERO),
+        if let Some(op) = command.get("op") {
+            let mut state = self.state();
+            let is_known = state.machine.operations().iter().any(|known| op == known);
+            state.operations.push_back(is_known);
+            if !is_known {
+                return self.decline_due(&mut state);
+            }
+        }
+        self.feed(Input::Command(command), Duration::ZERO);
+    }
+
+    /// An operation that the machine lacks is answered in its turn.
+    fn decline_due(&self, state: &mut State) {
+        while state.operations.pop_front_if(|is_known| !*is_known).is_some() {
+            (self.observer)(Observation::Answer(&serde_json::json!({"unsupported": true})));
         }
     }
 
@@ -232,7 +246,11 @@ impl Shared {
                 let finding = Finding::unplaced(requirement, "", detail);
                 (self.observer)(Observation::Complaint(connection, finding));
             }
-            Action::Answer(answer) => (self.observer)(Observation::Answer(&answer)),
+            Action::Answer(answer) => {
+                (self.observer)(Observation::Answer(&answer));
+                state.operations.pop_front();
+                self.decline_due(state);
+            }
             Action::Connect => {
                 state.wants_connection = true;
                 self.changed.notify_one();

@@ -132,6 +132,14 @@ cases:
     steps:
       - {do: reads, with: {op: rules, value: {sv_gravity: "800"}}}
 
+  - id: rules/many
+    title: More than 255 rules are all read
+    checks: ARMA3-46
+    mock: {}
+    rules: [{sending: {type: rules}, patch: {browser: null, rules: {$join: [{$repeat: [{key: a, value: b}], times: 300}, [{key: last, value: here}]]}}}]
+    steps:
+      - {do: reads, with: {op: rules, value: {last: here}}}
+
   - id: rules/no-others
     title: No rule is reported that the server did not send
     checks: ARMA3-47

@@ -12,7 +12,7 @@ cases:
   - id: input
     title: "`${id}` is sent with the player's id"
     checks: RTYPE-37
-    table: [{id: up}, {id: space}]
+    table: [{id: up}, {id: down}, {id: left}, {id: right}, {id: space}]
     mock: {}
     steps:
       - do: enters

@@ -13,7 +13,7 @@ cases:
   - id: input
     title: "`${id}` is sent as `pN`, with the number that JOINED gave"
     checks: RTYPE-35
-    table: [{id: up}, {id: space}]
+    table: [{id: up}, {id: down}, {id: left}, {id: right}, {id: space}]
     mock: {}
     rules: [{sending: {type: joined}, patch: {player: 3}}]
     steps:

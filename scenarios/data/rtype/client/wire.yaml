@@ -6,7 +6,7 @@ cases:
     checks: [RTYPE-1, RTYPE-2, RTYPE-3, RTYPE-4]
     mock: {}
     steps:
-      - do: enters
+      - {do: enters, checks: "${entering}"}
 
   - id: accepts
     title: "It gets into a game when the lobby's replies ${what}"

@@ -6,6 +6,7 @@ vars:
   listed: {type: listing}
   started: {type: start}
   moved: sprite
+  moving: RTYPE-34
 
 groups:
   greet:
@@ -16,7 +17,7 @@ groups:
     - do: greet
     - send: {type: create}
     - {expect: {type: {$one_of: [created, ko]}}, checks: RTYPE-29}
-    - {skip: the server cannot create an instance, unless: {type: created, port: {$capture: port}, id: {$capture: instance}}}
+    - {skip: "the server cannot create another instance; raise its limit, or run fewer cases with --filter", unless: {type: created, port: {$capture: port}, id: {$capture: instance}}}
 
   take-seat:
     - send: {type: join, port: "${port}", player: "${player}"}

@@ -6,6 +6,7 @@ vars:
   listed: {type: listing, port: "${port}"}
   started: {type: ecreate, object: Player}
   moved: emove
+  moving: RTYPE-23
   hosts_quit: {type: quit, host: 127.0.0.1, port: "${port}"}
 
 groups:

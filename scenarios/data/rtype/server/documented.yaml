@@ -3,6 +3,14 @@ tests: server
 profile: documented
 disruptive: true
 retry: true
+groups:
+  host-and-another:
+    - do: host
+    - send: {type: create}
+    - {expect: {type: {$one_of: [created, ko]}}, checks: RTYPE-29}
+  another-and-host:
+    - {do: host, as: another}
+    - do: host
 cases:
   - id: connect
     title: "CONNECT with ${what} gets OK `Connected` or KO `Connection refused`"
@@ -71,6 +79,8 @@ cases:
     table:
       - {id: empty, what: that nobody has joined, how: create}
       - {id: joined, what: in which a client sits, how: host}
+      - {id: older, what: that is not the newest, how: host-and-another}
+      - {id: newer, what: that is not the first, how: another-and-host}
     steps:
       - {do: "${how}", as: maker}
       - {do: greet, as: asker}
@@ -104,6 +114,15 @@ cases:
       - {do: host, as: host}
       - {do: join, as: guest}
       - {check: {player: {$not: "${host.player}"}}, as: guest}
+
+  - id: join/older
+    title: JOIN to an instance that is not the newest gets a seat in that one
+    checks: RTYPE-31
+    steps:
+      - {do: host, as: older}
+      - {do: host, as: newer}
+      - {do: join, with: {port: "${older.port}"}, as: guest}
+      - {do: ready, checks: RTYPE-31, as: guest}
 
   - id: join/own-id
     title: JOINED repeats the id that the client picked

@@ -10,7 +10,7 @@ cases:
       - do: two-players
       - {do: quit, as: guest}
       - wait: "${settle}"
-      - {do: climbs, as: host}
+      - {do: climbs, checks: "${moving}", as: host}
       - {expect: silence, for: "${settle}", without: {type: "${moved}", id: "${host.ship}", y: "${host.y}"}, via: udp, as: guest}
 
   - id: own/move
@@ -21,12 +21,21 @@ cases:
       - {send: {type: down, player: "${host.player}"}, retry: false, via: udp, as: guest}
       - {expect: silence, for: "${settle}", without: {type: "${moved}", id: "${host.ship}", y: {$not: "${host.y}"}}, via: udp, as: host}
 
+  - id: own/ship
+    title: The second player's move moves its own ship, and no other
+    checks: RTYPE-15
+    steps:
+      - do: two-players
+      - {do: climbs, checks: "${moving}", as: guest}
+      - {expect: silence, for: "${settle}", without: {type: "${moved}", id: "${host.ship}", y: {$not: "${host.y}"}}, via: udp, as: host}
+
   - id: own/quit
     title: A stranger's QUIT removes no player
     checks: RTYPE-15
     steps:
       - {do: host, as: host}
       - {do: play, as: host}
+      - {do: climbs, checks: "${moving}", as: host}
       - {do: greet, as: stranger}
       - {do: allow-refusals, as: stranger}
       - {send: "${hosts_quit}", as: stranger}

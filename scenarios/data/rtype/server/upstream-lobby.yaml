@@ -71,6 +71,14 @@ cases:
       - {do: join, as: third}
       - {check: {player: {$not: {$one_of: ["${host.player}", "${second.player}"]}}}, as: third}
 
+  - id: join/older
+    title: JOIN to an instance that is not the newest gets a seat in that one
+    checks: RTYPE-19
+    steps:
+      - {do: host, as: older}
+      - {do: host, as: newer}
+      - {do: join, with: {port: "${older.port}"}, as: guest}
+
   - id: join/unknown-port
     title: JOIN to a port that no instance has gets no JOINED
     checks: RTYPE-19
