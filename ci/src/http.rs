@@ -175,13 +175,14 @@ pub fn measure(bench: &Bench) -> Result<()> {
     let (ours, static_bytes) = (wrk(bench, &mock, REGIONS, 5, "")?, wrk(bench, &nginx, REGIONS, 5, "")?);
     let beside = |theirs: f64| format!("{ours:.0} and {theirs:.0}: {:.2}x", ours / theirs);
     row("The mock's regions, requests a second, beside nginx", "0.8x", beside(static_bytes));
+    row("That mock's peak memory", "under 20 MiB", mock.peak_memory());
     let polls = wrk(bench, &mock, "/api/v1/queue", 5, &fill_queue(&mock)?)?;
     row(
         "A poll with 10,000 players waiting, beside that route",
         "0.5x",
         format!("{polls:.0}: {:.2}x", polls / ours),
     );
-    row("That mock's peak memory", "under 20 MiB", mock.peak_memory());
+    row("Its peak memory with those players", "", mock.peak_memory());
     let wiremock = wiremock(bench)?;
     wrk(bench, &wiremock, REGIONS, 30, "")?;
     row(

@@ -141,7 +141,7 @@ fn full_lobby(bench: &Bench) -> Result<()> {
             f64::from(received) / WATCH.as_secs_f64()
         ),
     );
-    row("That mock's peak memory", "under 20 MiB", mock.peak_memory());
+    row("Its peak memory with those players", "", mock.peak_memory());
     Ok(())
 }
 

@@ -142,7 +142,8 @@ impl Message {
     }
 
     pub fn kind(&self) -> Option<&str> {
-        self.value.get("type")?.as_str()
+        // Most codecs put it first, so this is faster than hashing.
+        self.value.as_object()?.iter().find(|(name, _)| *name == "type")?.1.as_str()
     }
 }
 

@@ -1,5 +1,6 @@
 //! A protocol in one profile, with its settings decided.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -20,7 +21,7 @@ pub struct Dialect {
     pub server: String,
     pub settings: Arc<Settings>,
     /// By message type.
-    pub(crate) schemas: Arc<IndexMap<String, Schema>>,
+    pub(crate) schemas: Arc<BTreeMap<String, Schema>>,
 }
 
 impl Dialect {

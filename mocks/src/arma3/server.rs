@@ -1,6 +1,6 @@
 //! The game server's query port.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,7 +17,7 @@ pub struct Server {
     challenges_info: bool,
     /// Keys the tokens, so that only who receives at an address learns its token.
     secret: RandomState,
-    peers: HashMap<ConnectionId, Peer>,
+    peers: BTreeMap<ConnectionId, Peer>,
 }
 
 struct Peer {
@@ -32,7 +32,7 @@ impl Server {
             replies: Replies::new(dialect)?,
             challenges_info,
             secret: RandomState::new(),
-            peers: HashMap::new(),
+            peers: BTreeMap::new(),
         })
     }
 

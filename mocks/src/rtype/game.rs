@@ -6,7 +6,7 @@ pub const TICKS_A_SECOND: u32 = 60;
 pub const WIDTH: i32 = 850;
 pub const HEIGHT: i32 = 478;
 const ENEMY_PERIOD: u64 = 120;
-const RELOAD_TICKS: u64 = 15;
+const RELOAD_TICKS: u64 = 30;
 const SOUND_TICKS: u64 = 60;
 /// How near two things must come to touch.
 const REACH: i32 = 24;
@@ -158,7 +158,7 @@ impl Game {
             (Move::Shoot, Title::RType) if self.tick >= ship.until => {
                 self.entities.insert(player, Entity { until: self.tick + RELOAD_TICKS, ..ship });
                 let heading = if ship.faces_left { -1 } else { 1 };
-                self.create(Kind::Shot, (ship.x + 30 * heading, ship.y), (12 * heading, 0));
+                self.create(Kind::Shot, (ship.x + 30 * heading, ship.y), (16 * heading, 0));
                 self.play("shot_sound");
             }
             _ => {}

@@ -3,13 +3,13 @@
 mod door;
 mod serve;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::future::pending;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use netconform_protocols::{Captures, Dialect, Finding, Side};
+use netconform_protocols::{Captures, Dialect, Finding, Message, Side};
 use serde_json::Value;
 use tokio::sync::{Notify, mpsc};
 use tokio::task::JoinSet;
@@ -67,7 +67,9 @@ struct Shared {
 struct State {
     machine: Box<dyn Machine>,
     side_doors: SideDoors,
-    mailboxes: HashMap<ConnectionId, mpsc::UnboundedSender<Order>>,
+    mailboxes: BTreeMap<ConnectionId, mpsc::UnboundedSender<Order>>,
+    /// The connection whose message is being handled, and its orders, which skip its mailbox.
+    asker: Option<(ConnectionId, VecDeque<Order>)>,
     /// The deadline that the main loop sleeps toward.
     armed: Option<Duration>,
     /// For each operation that awaits its answer, whether the machine has it.
@@ -89,7 +91,8 @@ impl Mock {
         let state = State {
             machine: self.machine,
             side_doors: SideDoors::new(&doors[0], side_arrivals),
-            mailboxes: HashMap::new(),
+            mailboxes: BTreeMap::new(),
+            asker: None,
             armed: None,
             operations: VecDeque::new(),
             wants_connection: false,
@@ -206,9 +209,20 @@ impl Shared {
 
     /// `not_before` covers for rounding in the time scale, which could leave a due timer a little short.
     fn feed(&self, input: Input<'_>, not_before: Duration) {
-        let now = self.scale.to_protocol(self.started.elapsed()).max(not_before);
+        self.feed_locked(&mut self.state(), input, not_before);
+    }
+
+    /// Adds the orders for the message's own connection to `orders`.
+    fn ask(&self, id: ConnectionId, message: &Message, orders: &mut VecDeque<Order>) {
         let mut state = self.state();
-        self.step(&mut state, input, now);
+        state.asker = Some((id, std::mem::take(orders)));
+        self.feed_locked(&mut state, Input::Message(id, message), Duration::ZERO);
+        *orders = state.asker.take().unwrap_or_default().1;
+    }
+
+    fn feed_locked(&self, state: &mut State, input: Input<'_>, not_before: Duration) {
+        let now = self.scale.to_protocol(self.started.elapsed()).max(not_before);
+        self.step(state, input, now);
         let sooner =
             state.machine.deadline().is_some_and(|deadline| state.armed.is_none_or(|armed| deadline < armed));
         if sooner || state.stop.is_some() {
@@ -226,7 +240,13 @@ impl Shared {
 
     fn perform(&self, state: &mut State, action: Action, now: Duration) {
         // An order for a connection that has just ended is rightly lost.
-        let post = |id, order| state.mailboxes.get(&id).is_some_and(|mailbox| mailbox.send(order).is_ok());
+        let mut post = |id, order| match &mut state.asker {
+            Some((asker, orders)) if *asker == id => {
+                orders.push_back(order);
+                true
+            }
+            _ => state.mailboxes.get(&id).is_some_and(|mailbox| mailbox.send(order).is_ok()),
+        };
         match action {
             Action::Send(id, message) => _ = post(id, Order::Send(message)),
             Action::SendPrepared(id, message) => _ = post(id, Order::SendPrepared(message)),
@@ -267,14 +287,14 @@ impl Shared {
         }
     }
 
-    fn dispatch(&self, id: ConnectionId, event: &Event, link: &Link) {
+    fn dispatch(&self, id: ConnectionId, event: &Event, link: &Link, orders: &mut VecDeque<Order>) {
         // Our close of a connection that the peer has closed is no news.
         if !matches!(event, Event::Closed(Ending::WeClosed)) || self.state().mailboxes.contains_key(&id) {
             (self.observer)(Observation::Event(id, event));
         }
         match event {
             Event::Received { passed_on, .. } => {
-                passed_on.iter().for_each(|message| self.feed(Input::Message(id, message), Duration::ZERO));
+                passed_on.iter().for_each(|message| self.ask(id, message, orders));
             }
             Event::Junk { bytes, passed_on: true } => self.feed(Input::Junk(id, bytes), Duration::ZERO),
             Event::Stalled(_) => self.feed(Input::Stalled(id), Duration::ZERO),

@@ -1,5 +1,6 @@
 //! The task of one connection of a mock.
 
+use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,19 +28,19 @@ pub(super) async fn serve(
     shared: Arc<Shared>,
     id: ConnectionId,
     mut link: Link,
-    mut orders: mpsc::UnboundedReceiver<Order>,
+    mut mailbox: mpsc::UnboundedReceiver<Order>,
 ) {
-    let mut give_up_at = None;
+    let (mut give_up_at, mut replies) = (None, VecDeque::new());
     while link.is_open() {
         // Orders come first, so that replies keep the order of their requests.
-        let order = match orders.try_recv() {
-            Ok(order) => Some(order),
-            Err(_) => tokio::select! {
+        let order = match replies.pop_front().or_else(|| mailbox.try_recv().ok()) {
+            Some(order) => Some(order),
+            None => tokio::select! {
                 biased;
-                order = orders.recv(), if give_up_at.is_none() => order,
+                order = mailbox.recv(), if give_up_at.is_none() => order,
                 event = poll_fn(|cx| link.poll_event(cx, true)) => {
                     shared.unless_hung().await;
-                    shared.dispatch(id, &event, &link);
+                    shared.dispatch(id, &event, &link, &mut replies);
                     continue;
                 }
                 () = async { sleep_until(give_up_at.unwrap_or(shared.started)).await }, if give_up_at.is_some() => break,
@@ -60,7 +61,8 @@ pub(super) async fn serve(
             }
         };
         if let Err(error) = sent {
-            shared.dispatch(id, &Event::Fault(Error::new(format!("cannot send a message: {error}"))), &link);
+            let fault = Event::Fault(Error::new(format!("cannot send a message: {error}")));
+            shared.dispatch(id, &fault, &link, &mut replies);
         }
     }
     shared.close(id);
