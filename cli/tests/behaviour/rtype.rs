@@ -1,6 +1,7 @@
 //! R-Type's lobby and instances on real sockets.
 
-use std::io::Write;
+use std::io::{Read, Write};
+use std::net::TcpListener;
 
 use crate::support::{Sandbox, one_case};
 
@@ -71,4 +72,15 @@ fn a_slip_is_told_its_remedy() {
     sandbox.run(r#"encode rtype --from client '{"type":"up","player":1}'"#).shows(2, &["--transport udp"]);
     let datagram = sandbox.run("encode rtype --from client --transport udp up").output;
     sandbox.run(&format!("decode rtype --from client {datagram}")).shows(1, &["--transport udp"]);
+}
+
+#[test]
+fn operations_that_come_while_the_mock_client_connects_do_not_make_it_start_over() {
+    let (sandbox, lobby) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    for _ in 0..20 {
+        let client = sandbox
+            .start(&format!("mock rtype --role client --target {}", lobby.local_addr().unwrap()), "log");
+        client.0.stdin.as_ref().unwrap().write_all("{\"op\":\"join\"}\n".repeat(1000).as_bytes()).unwrap();
+        assert_eq!(lobby.accept().unwrap().0.read(&mut [0]).unwrap(), 1);
+    }
 }

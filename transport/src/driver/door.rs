@@ -24,18 +24,16 @@ pub enum Door {
     Relay(Address, mpsc::Receiver<Connection>),
 }
 
-pub(super) async fn open_any(doors: &mut [(Arc<Dialect>, Door)], wants_connection: bool) -> Arrival {
-    let opening = doors
-        .iter_mut()
-        .map(|(dialect, door)| Box::pin(async move { (dialect.clone(), door.open(wants_connection).await) }));
+pub(super) async fn open_any(doors: &mut [(Arc<Dialect>, Door)]) -> Arrival {
+    let opening =
+        doors.iter_mut().map(|(dialect, door)| Box::pin(async move { (dialect.clone(), door.open().await) }));
     futures_util::future::select_all(opening).await.0
 }
 
 impl Door {
-    async fn open(&mut self, wants_connection: bool) -> io::Result<Connection> {
+    async fn open(&mut self) -> io::Result<Connection> {
         match self {
             Self::Listen(listener) => listener.accept().await,
-            Self::Dial(address) if wants_connection => dial(address).await,
             Self::Dial(_) => pending().await,
             Self::Relay(_, connections) => match connections.recv().await {
                 Some(connection) => Ok(connection),
@@ -50,12 +48,15 @@ async fn dial(address: &Address) -> io::Result<Connection> {
     connected.map_err(|error| io::Error::new(error.kind(), format!("cannot connect to {address}: {error}")))
 }
 
-/// UDP ports on the host of the first door.
+/// Tasks that dial the first door, or use UDP ports on its host. A dial that was dropped halfway would show the
+/// peer a connection that closes at once.
 pub(super) struct SideDoors {
     dialect: Arc<Dialect>,
     home: Address,
     arrivals: mpsc::Sender<Arrival>,
     tasks: HashMap<u16, AbortOnDropHandle<()>>,
+    /// Until its arrival is taken.
+    dialing_home: Option<AbortOnDropHandle<()>>,
 }
 
 impl SideDoors {
@@ -64,7 +65,13 @@ impl SideDoors {
             Door::Listen(listener) => listener.address(),
             Door::Dial(address) | Door::Relay(address, _) => address,
         };
-        Self { dialect: dialect.clone(), home: home.clone(), arrivals, tasks: HashMap::new() }
+        Self {
+            dialect: dialect.clone(),
+            home: home.clone(),
+            arrivals,
+            tasks: HashMap::new(),
+            dialing_home: None,
+        }
     }
 
     fn udp(&self) -> (Arc<Dialect>, mpsc::Sender<Arrival>) {
@@ -86,8 +93,23 @@ impl SideDoors {
     }
 
     pub fn dial(&mut self, port: u16) {
-        let ((dialect, arrivals), address) = (self.udp(), self.home.beside("udp", port));
-        let task = async move { _ = arrivals.send((dialect, dial(&address).await)).await };
-        self.tasks.insert(port, AbortOnDropHandle::new(tokio::spawn(task)));
+        self.tasks.insert(port, self.spawn_dial(self.udp().0, self.home.beside("udp", port)));
+    }
+
+    pub fn dial_home(&mut self) {
+        if self.dialing_home.is_none() {
+            self.dialing_home = Some(self.spawn_dial(self.dialect.clone(), self.home.clone()));
+        }
+    }
+
+    pub fn note_arrival(&mut self, (dialect, _): &Arrival) {
+        self.dialing_home.take_if(|_| dialect.endpoint == self.dialect.endpoint);
+    }
+
+    fn spawn_dial(&self, dialect: Arc<Dialect>, address: Address) -> AbortOnDropHandle<()> {
+        let arrivals = self.arrivals.clone();
+        AbortOnDropHandle::new(tokio::spawn(async move {
+            _ = arrivals.send((dialect, dial(&address).await)).await
+        }))
     }
 }

@@ -74,7 +74,6 @@ struct State {
     armed: Option<Duration>,
     /// For each operation that awaits its answer, whether the machine has it.
     operations: VecDeque<bool>,
-    wants_connection: bool,
     hung: bool,
     stop: Option<Stop>,
 }
@@ -95,7 +94,6 @@ impl Mock {
             asker: None,
             armed: None,
             operations: VecDeque::new(),
-            wants_connection: false,
             hung: false,
             stop: None,
         };
@@ -110,13 +108,13 @@ impl Mock {
         let (mut last_id, allowance) = (0, Allowance::default());
         let stop = loop {
             shared.unless_hung().await;
-            let (deadline, wants_connection) = {
+            let deadline = {
                 let mut state = shared.state();
                 if let Some(stop) = state.stop {
                     break stop;
                 }
                 state.armed = state.machine.deadline();
-                (state.armed, state.wants_connection)
+                state.armed
             };
             let (dialect, opened) = tokio::select! {
                 biased;
@@ -124,11 +122,11 @@ impl Mock {
                 Some(command) = commands.recv() => { shared.command(command); continue }
                 due = shared.sleep_until(deadline) => { shared.feed(Input::Timer, due); continue }
                 Some(_) = tasks.join_next() => continue,
-                Some(arrival) = arrivals.recv() => arrival,
-                arrival = open_any(&mut doors, wants_connection) => {
-                    shared.state().wants_connection = false;
+                Some(arrival) = arrivals.recv() => {
+                    shared.state().side_doors.note_arrival(&arrival);
                     arrival
                 }
+                arrival = open_any(&mut doors) => arrival,
             };
             match opened {
                 Ok(_) if tasks.len() >= MAX_CONNECTIONS => {
@@ -271,10 +269,7 @@ impl Shared {
                 state.operations.pop_front();
                 self.decline_due(state);
             }
-            Action::Connect => {
-                state.wants_connection = true;
-                self.changed.notify_one();
-            }
+            Action::Connect => state.side_doors.dial_home(),
             Action::Fail => state.stop = Some(Stop::Crashed),
             Action::Exit => state.stop = Some(Stop::Exited),
         }
