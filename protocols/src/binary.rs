@@ -1,5 +1,7 @@
 //! Little-endian fields between bytes and JSON, with every read and every value checked.
 
+use std::fmt::Display;
+
 use serde_json::{Map, Value};
 
 use crate::hex_text::hex_field;
@@ -163,7 +165,7 @@ impl<'a> Given<'a> {
     fn typed<T>(
         self,
         name: &'static str,
-        wanted: &str,
+        wanted: impl Display,
         read: impl FnOnce(&'a Value) -> Option<T>,
     ) -> Result<Option<T>, EncodeError> {
         let unfit =
@@ -172,7 +174,7 @@ impl<'a> Given<'a> {
     }
 
     pub fn at_most(self, name: &'static str, max: u64) -> Result<Option<u64>, EncodeError> {
-        self.typed(name, &format!("a whole number from 0 to {max}"), |value| {
+        self.typed(name, format_args!("a whole number from 0 to {max}"), |value| {
             value.as_u64().filter(|number| *number <= max)
         })
     }

@@ -7,19 +7,8 @@ use std::sync::Arc;
 
 use netconform_protocols::{Dialect, Level, Message, Overrides, Protocol, Side, Start, Wire};
 use proptest::prelude::*;
-use serde::Deserialize;
-use serde_json::{Value, json};
-use support::{decode, encode};
-
-#[derive(Deserialize)]
-struct Vector {
-    name: String,
-    profile: String,
-    direction: String,
-    hex: String,
-    decoded: Option<Value>,
-    invalid: Option<String>,
-}
+use serde_json::json;
+use support::{Vector, decode, encode};
 
 const DIALECTS: [&str; 3] = ["v2", "legacy-le", "legacy-be"];
 
@@ -34,14 +23,6 @@ fn vectors() -> Vec<Vector> {
 }
 
 impl Vector {
-    fn from(&self) -> Side {
-        if self.direction == "game_to_agent" { Side::Server } else { Side::Client }
-    }
-
-    fn bytes(&self) -> Vec<u8> {
-        hex::decode(&self.hex).unwrap()
-    }
-
     fn decode(&self) -> Message {
         let start = if self.name.starts_with("hello") { Start::Beginning } else { Start::Anywhere };
         let [message] =

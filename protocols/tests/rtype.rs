@@ -7,19 +7,8 @@ use std::sync::Arc;
 
 use netconform_protocols::{Dialect, Message, Side, Start, Wire};
 use proptest::prelude::*;
-use serde::Deserialize;
-use serde_json::{Value, json};
-use support::{broken, decode, decode_datagrams, dialect, encode, seeded};
-
-#[derive(Deserialize)]
-struct Vector {
-    name: String,
-    profile: String,
-    direction: String,
-    hex: String,
-    decoded: Option<Value>,
-    origin: String,
-}
+use serde_json::json;
+use support::{Vector, broken, decode, decode_datagrams, dialect, encode, seeded};
 
 fn vectors() -> Vec<Vector> {
     serde_json::from_str(include_str!("vectors/rtype.json")).unwrap()
@@ -37,12 +26,8 @@ impl Vector {
         dialect("rtype", &self.profile).at(&self.name[..3]).unwrap()
     }
 
-    fn from(&self) -> Side {
-        if self.direction == "server_to_client" { Side::Server } else { Side::Client }
-    }
-
     fn decode(&self) -> Message {
-        read(&self.dialect(), self.from(), &hex::decode(&self.hex).unwrap())
+        read(&self.dialect(), self.from(), &self.bytes())
     }
 }
 

@@ -54,7 +54,8 @@ impl Conversation<'_> {
 
     async fn open(&mut self, actor: usize, patience: Duration, port: Option<u16>) -> Progress {
         let (endpoint, instance, deadline) = (self.endpoint(actor), self.instance, Instant::now() + patience);
-        let opened = match (port.or(self.actors[actor].port), instance.take_kept(endpoint)) {
+        let port = port.or(self.actors[actor].port);
+        let opened = match (port, instance.take_kept(endpoint)) {
             (_, Some(connection)) => Ok(connection),
             (Some(port), None) => self.beside_actors(instance.open_port(endpoint, port, deadline)).await?,
             (None, None) => self.beside_actors(instance.open(endpoint, deadline)).await?,
@@ -63,7 +64,7 @@ impl Conversation<'_> {
             actor,
             opened.map_err(|reason| Breach::step("no new connection was made", "a connection", reason))?,
         );
-        self.actors[actor].port = port.or(self.actors[actor].port);
+        self.actors[actor].port = port;
         Ok(())
     }
 

@@ -323,10 +323,8 @@ impl<'a> Conversation<'a> {
                 _ = self.pump(Instant::now() + self.stage.scale.to_real(*duration), None, |_| false).await?
             }
             Action::Skip { reason, unless } => {
-                let last = || self.actors[actor].last.as_ref();
-                if !unless.as_ref().is_some_and(|pattern| {
-                    last().is_some_and(|last| pattern.matches(&last.value, &mut self.captures))
-                }) {
+                let judged = unless.as_ref().zip(self.actors[actor].last.as_ref());
+                if !judged.is_some_and(|(pattern, last)| pattern.matches(&last.value, &mut self.captures)) {
                     return Err(Problem::Skip(reason.clone()));
                 }
             }

@@ -76,21 +76,16 @@ impl<'a, 'l> Shift<'a, 'l> {
     /// Plain UDP has no probe, so it is the first cases that find nobody there.
     async fn vet_reached(&mut self, trials: &[Trial]) -> Result<(), Unready> {
         self.has_reached |= trials.iter().any(|trial| trial.heard_anything || !trial.refused);
-        match &self.worker.instance {
-            Some(instance) if !self.has_reached => Err(Unready::unheard(instance, &trials[0]).await),
-            None if !self.has_reached => {
-                let last = trials
-                    .iter()
-                    .filter_map(|trial| trial.breaches.last())
-                    .find(|breach| breach.cause == Cause::Crash);
-                let output = last.map(|breach| breach.output.clone()).unwrap_or_default();
-                Err(Unready::Unreachable {
-                    reason: "the subject ended before it listened".to_owned(),
-                    output,
-                })
-            }
-            _ => Ok(()),
+        if self.has_reached {
+            return Ok(());
         }
+        if let Some(instance) = &self.worker.instance {
+            return Err(Unready::unheard(instance, &trials[0]).await);
+        }
+        let mut endings = trials.iter().filter_map(|trial| trial.breaches.last());
+        let crash = endings.find(|breach| breach.cause == Cause::Crash);
+        let output = crash.map(|breach| breach.output.clone()).unwrap_or_default();
+        Err(Unready::Unreachable { reason: "the subject ended before it listened".to_owned(), output })
     }
 
     /// Says whether the subject fell.

@@ -4,7 +4,33 @@
 use std::sync::Arc;
 
 use netconform_protocols::{Dialect, Message, Overrides, Protocol, Side, Start, Wire};
+use serde::Deserialize;
 use serde_json::Value;
+
+/// A recorded or constructed packet, as the files in `vectors` hold it.
+#[derive(Deserialize)]
+pub struct Vector {
+    pub name: String,
+    pub profile: String,
+    direction: String,
+    pub hex: String,
+    pub decoded: Option<Value>,
+    pub invalid: Option<String>,
+    pub origin: String,
+}
+
+impl Vector {
+    pub fn from(&self) -> Side {
+        match self.direction.as_str() {
+            "game_to_agent" | "server_to_client" => Side::Server,
+            _ => Side::Client,
+        }
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        hex::decode(&self.hex).unwrap()
+    }
+}
 
 /// Every message in the reads, then any junk.
 pub fn decode<'a>(

@@ -74,14 +74,14 @@ impl SideDoors {
         }
     }
 
-    fn udp(&self) -> (Arc<Dialect>, mpsc::Sender<Arrival>) {
-        (self.dialect.at("udp").expect("only a protocol with UDP opens such a port"), self.arrivals.clone())
+    fn udp(&self) -> Arc<Dialect> {
+        self.dialect.at("udp").expect("only a protocol with UDP opens such a port")
     }
 
     pub fn listen(&mut self, port: u16) -> io::Result<u16> {
         let mut listener =
             Listener::bind_now(&self.home.beside("udp", if self.home.is_any_port { 0 } else { port }))?;
-        let ((dialect, arrivals), port) = (self.udp(), listener.address().remote.port);
+        let (dialect, arrivals, port) = (self.udp(), self.arrivals.clone(), listener.address().remote.port);
         let task =
             async move { while arrivals.send((dialect.clone(), listener.accept().await)).await.is_ok() {} };
         self.tasks.insert(port, AbortOnDropHandle::new(tokio::spawn(task)));
@@ -93,7 +93,7 @@ impl SideDoors {
     }
 
     pub fn dial(&mut self, port: u16) {
-        self.tasks.insert(port, self.spawn_dial(self.udp().0, self.home.beside("udp", port)));
+        self.tasks.insert(port, self.spawn_dial(self.udp(), self.home.beside("udp", port)));
     }
 
     pub fn dial_home(&mut self) {
