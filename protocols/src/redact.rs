@@ -214,7 +214,9 @@ fn find_secrets<'v>(
 ) {
     match (value, field) {
         _ if found.len() >= MAX_LEARNED_FIELDS => {}
-        (Value::String(cookies), Some(field)) if field.to_ascii_lowercase().ends_with("cookie") => {
+        (Value::String(cookies), Some(field))
+            if field.to_ascii_lowercase().ends_with("cookie") && cookies.contains('=') =>
+        {
             let pairs = cookies.split([';', '\n']).filter_map(|pair| pair.trim().split_once('='));
             let is_attribute =
                 |name: &str| COOKIE_ATTRIBUTES.iter().any(|known| name.eq_ignore_ascii_case(known));
@@ -224,6 +226,8 @@ fn find_secrets<'v>(
             found.push(
                 ["Bearer ", "Basic "].iter().find_map(|scheme| text.strip_prefix(scheme)).unwrap_or(text),
             );
+            // Of `Token abc` or `key=abc`, a peer may quote `abc` alone.
+            found.extend(text.trim_end_matches('=').rsplit_once([' ', '=']).map(|(_, last)| last));
         }
         (Value::Array(items), _) => items.iter().for_each(|item| find_secrets(item, field, is_secret, found)),
         (Value::Object(fields), _) => fields.iter().for_each(|(name, inner)| {

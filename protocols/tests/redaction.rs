@@ -35,3 +35,10 @@ fn every_credential_in_the_settings_is_learned_whole() {
         "user-2|*****|******|/lobby|*****|***********"
     );
 }
+
+#[test]
+fn a_bare_cookie_and_a_short_token_of_any_scheme_are_learned() {
+    let mut redactor = Redactor::new(&["cookie".into(), "authorization".into()], None);
+    redactor.learn_fields(&serde_json::json!({"cookie": "s3cr3t", "authorization": "Token t0ken"}));
+    assert_eq!(redactor.text("s3cr3t|t0ken"), "******|*****");
+}
