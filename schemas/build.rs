@@ -4,6 +4,8 @@ use std::error::Error;
 use std::fs;
 use std::path::PathBuf;
 
+use netconform_syntax::Scope;
+
 fn main() -> Result<(), Box<dyn Error>> {
     // `include_dir!` does not notice new files by itself.
     println!("cargo::rerun-if-changed=data");
@@ -17,7 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 fs::create_dir_all(&folder)?;
                 fs::write(
                     folder.join(name).with_extension("json"),
-                    netconform_syntax::read(&source)?.to_json()?.to_string(),
+                    Scope::default().expand(&netconform_syntax::read(&source)?)?.to_json()?.to_string(),
                 )?;
             }
         }

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use libtest_mimic::{Arguments, Failed, Trial};
 use netconform::BuiltInMocks;
 use netconform::harness::{Case, CaseResult, Cause, Outcome, Plan, Selection, Suite};
-use netconform::protocols::{Level, Overrides};
-use netconform::syntax;
+use netconform::protocols::{Dialect, Level, Overrides};
+use netconform::syntax::{self, Node};
 use support::{Variant, repository, simulate};
 
 type SuiteTest = Box<dyn FnOnce(&Suite) -> Result<(), Failed> + Send>;
@@ -20,6 +20,13 @@ impl Variant {
         let explicit =
             settings.iter().map(|(key, value)| (key.name.to_string(), value.text().unwrap().to_owned()));
         Overrides { explicit: explicit.collect(), for_mock: true, ..Overrides::default() }
+    }
+
+    fn holds_in(&self, dialect: &Dialect) -> bool {
+        let lists = |profiles: &Node| {
+            profiles.list().unwrap().iter().any(|name| name.text().unwrap() == dialect.profile)
+        };
+        self.0.get("profiles").is_none_or(lists) && !self.text("breaks").is_some_and(|id| dialect.waives(id))
     }
 
     fn run(&self, suite: &Suite, filter: Option<&str>) -> Vec<CaseResult> {
@@ -57,8 +64,13 @@ fn variants(suite: &Suite) -> Vec<Variant> {
         .filter(|file| file.exists())
         .flat_map(|file| syntax::read(file).unwrap().list().unwrap().to_vec());
     entries
-        .inspect(|entry| _ = entry.fields(&["id", "breaks", "caught_by", "set", "listen", "rules"]).unwrap())
+        .inspect(|entry| {
+            _ = entry
+                .fields(&["id", "breaks", "caught_by", "set", "mock", "listen", "rules", "profiles"])
+                .unwrap()
+        })
         .map(Variant)
+        .filter(|variant| variant.holds_in(&suite.dialect))
         .collect()
 }
 

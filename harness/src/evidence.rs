@@ -73,7 +73,7 @@ impl Transcript {
                     let hidden = self.mask_in_stream(index, *from, redactor);
                     let shown = own.len().min(SHOWN_BYTES);
                     (excerpt.from, excerpt.length) = (Some(*from), message.bytes.len());
-                    excerpt.hex = Redactor::hex(&own[..shown], &hidden);
+                    excerpt.hex = redactor.dump(&own[..shown], &hidden);
                     let misread =
                         message.findings.iter().any(|finding| Redactor::covers(&hidden, finding.offset));
                     if hidden == redactor.mask(own) && !misread {
@@ -163,6 +163,11 @@ impl Breach {
     pub fn of_mismatch(summary: &str, mismatch: Mismatch) -> Self {
         let field = Some(mismatch.path).filter(|path| !path.is_empty());
         Self { field, span: Some(mismatch.span), ..Self::step(summary, mismatch.expected, mismatch.actual) }
+    }
+
+    /// Keeps only its requirements and its place.
+    pub fn replace(&mut self, other: Self) {
+        *self = Self { checks: self.checks.take(), span: self.span.take(), ..other };
     }
 
     pub fn redacted(&self, redactor: &Redactor, fallback: &Span) -> Violation {

@@ -67,8 +67,8 @@ impl Plan {
                 filters.is_empty() || filters.iter().any(|filter| is_selected(case, &prefix, filter))
             });
             idle_filters.retain(|filter| !suite.cases.iter().any(|case| is_selected(case, &prefix, filter)));
-            // A first connection can only come first, and what may stop the subject should cost no other case.
-            suite.cases.sort_by_key(|case| (case.stops, !case.fresh, case.disruptive));
+            // A first connection can only come first, and what may stop the subject, or earn a ban, should cost no other case.
+            suite.cases.sort_by_key(|case| (case.strikes > 0, case.stops, !case.fresh, case.disruptive));
         }
         suites.retain(|suite| !suite.cases.is_empty());
         if suites.is_empty() {
@@ -256,13 +256,19 @@ fn has_cases(suite: &str) -> bool {
 /// The cases that show whether a subject in `role` speaks `dialect`, if the protocol has any. The first opens a
 /// run. Where that one leaves traces, the last is a lighter one that shows only that the subject is alive.
 pub(crate) fn probes(dialect: &Arc<Dialect>, role: Side, endpoints: &[String]) -> Vec<Case> {
-    let Some(path) = built_in_paths(dialect, "probes", role).into_iter().next() else { return Vec::new() };
+    let mut cases = built_in_cases(dialect, "probes", role);
+    cases.retain(|case| case.fits(endpoints));
+    cases.truncate(1 + usize::from(cases.first().is_some_and(|first| first.disruptive)));
+    cases
+}
+
+/// The cases of the most particular file for `role` in one of the protocol's folders.
+pub(crate) fn built_in_cases(dialect: &Arc<Dialect>, folder: &str, role: Side) -> Vec<Case> {
+    let Some(path) = built_in_paths(dialect, folder, role).into_iter().next() else { return Vec::new() };
     let cases = ScenarioFile::new(parse_built_in(&path), Origin::BuiltIn)
         .and_then(|file| file.cases(dialect, role, &BuiltInLibrary::new(dialect, role)));
     // Only a setting that no message can hold fails here, and the cases have then refused it already.
-    let mut cases: Vec<_> = cases.into_iter().flatten().filter(|case| case.fits(endpoints)).collect();
-    cases.truncate(1 + usize::from(cases.first().is_some_and(|first| first.disruptive)));
-    cases
+    cases.unwrap_or_default()
 }
 
 pub(crate) fn is_yaml(path: &Path) -> bool {

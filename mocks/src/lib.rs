@@ -2,11 +2,14 @@
 
 mod arcus;
 mod arma3;
+mod battleye;
+mod console;
 mod http;
 mod matchmaking;
 mod rcon;
 mod rtype;
 mod scripted;
+mod source_rcon;
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;
@@ -27,6 +30,8 @@ pub fn machine(dialect: &Arc<Dialect>, side: Side) -> Result<Box<dyn Machine>> {
         "rtype" => rtype::machine(dialect, side)?,
         "matchmaking" => matchmaking::machine(dialect, side),
         "rcon" => rcon::machine(dialect, side),
+        "source-rcon" => source_rcon::machine(&dialect.settings, side),
+        "battleye" => battleye::machine(&dialect.settings, side),
         "http" if side == Side::Server => Box::new(http::NotFound),
         _ => Box::new(scripted::Scripted::new(side)),
     })

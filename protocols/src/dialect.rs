@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::protocol::{FieldType, Profile};
 use crate::schema::Schema;
-use crate::{Level, Message, Overrides, Protocol, Redactor, Requirement, Settings, Side};
+use crate::{Level, Message, Overrides, Protocol, Redactor, Requirement, Settings, Side, Start};
 
 /// It also names one endpoint, at first the protocol's first.
 #[derive(Clone)]
@@ -110,6 +110,11 @@ impl Dialect {
         self.settings.get("retries").and_then(Value::as_u64).unwrap_or(0)
     }
 
+    /// How many requests that count towards a ban one server may be sent, if its protocol has bans.
+    pub fn max_strikes(&self) -> Option<u64> {
+        self.settings.get("max_strikes")?.as_u64()
+    }
+
     pub fn is_http(&self) -> bool {
         self.endpoint == "http"
     }
@@ -149,7 +154,7 @@ impl Dialect {
     }
 
     /// Whether `id` is a requirement of other profiles only.
-    pub(crate) fn waives(&self, id: &str) -> bool {
+    pub fn waives(&self, id: &str) -> bool {
         self.protocol.requirements().iter().any(|known| known.id == id && !known.holds_in(&self.profile))
     }
 
@@ -172,9 +177,21 @@ impl Dialect {
         self.schemas.get(kind)?.document().pointer("/examples/0")
     }
 
+    /// The client's message that carries the password.
+    fn login_bytes(&self) -> Option<Vec<u8>> {
+        let mut examples = self.message_types().filter_map(|kind| self.example(kind)?.as_object());
+        let mut login = examples.find(|example| example.contains_key("password"))?.clone();
+        login.insert("password".into(), self.settings.password()?.into());
+        (self.protocol.make_codec)(self, Start::Anywhere).encode(Side::Client, &login).ok()
+    }
+
     pub fn redactor(&self) -> Redactor {
-        let mut redactor = Redactor::new(&self.protocol.definition.secret_fields, self.settings.password());
+        let definition = &self.protocol.definition;
+        let mut redactor = Redactor::new(&definition.secret_fields, self.settings.password());
         redactor.learn_settings(&self.settings.to_json());
+        if !definition.checksum.is_empty() {
+            redactor.hide_checksums(definition.checksum.clone(), &self.login_bytes().unwrap_or_default());
+        }
         redactor
     }
 }

@@ -2,6 +2,7 @@
 
 mod arcus;
 pub mod arma3;
+mod battleye;
 mod binary;
 mod codec;
 mod dialect;
@@ -18,6 +19,7 @@ mod requirement;
 mod rtype;
 mod schema;
 mod settings;
+mod source_rcon;
 mod spelling;
 mod template;
 mod wire;
@@ -44,6 +46,8 @@ const BUILT_IN: &[(&str, codec::MakeCodec, invariant::Invariants)] = &[
     ("matchmaking", matchmaking::codec, matchmaking::INVARIANTS),
     ("rtype", rtype::codec, &[]),
     ("arma3", arma3::codec, &[]),
+    ("source-rcon", source_rcon::codec, &[]),
+    ("battleye", battleye::codec, &[]),
     ("http", http::plain_codec, &[]),
     ("tcp", plain::tcp::codec, &[]),
     ("udp", plain::udp::codec, &[]),

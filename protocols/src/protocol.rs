@@ -1,5 +1,6 @@
 //! A protocol as a run-time value: its definition, its requirements and the maker of its codec.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
@@ -32,6 +33,12 @@ pub(crate) struct Definition {
     #[serde(default)]
     exclusive: bool,
     pub secret_fields: Vec<String>,
+    /// The bytes of a message that are computed from the rest, and so tell of a secret in it.
+    #[serde(default)]
+    pub checksum: Range<usize>,
+    /// Protocols that people mean by this one's name, each with the games that speak it.
+    #[serde(default)]
+    mistaken_for: IndexMap<String, String>,
     settings: IndexMap<String, Setting>,
     /// The first is the default.
     pub profiles: IndexMap<String, Profile>,
@@ -46,7 +53,7 @@ pub(crate) struct Profile {
     /// By endpoint, the requirement that an unfinished message breaks.
     #[serde(default)]
     pub framing: IndexMap<String, String>,
-    /// The profile whose schemas, groups and probes it shares.
+    /// The profile, or the family of profiles, whose schemas, groups and probes it shares.
     pub like: Option<String>,
     /// Message types that use another's schema.
     #[serde(default)]
@@ -59,6 +66,9 @@ pub(crate) struct Profile {
     pub repeatable: Vec<String>,
     #[serde(default)]
     settings: IndexMap<String, Setting>,
+    /// Its own defaults for the protocol's settings, as a user would write them.
+    #[serde(default)]
+    defaults: IndexMap<String, String>,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
@@ -137,6 +147,12 @@ impl Protocol {
         }
     }
 
+    /// Other protocols that people mean by this one's name, each with the games that speak it.
+    pub fn lookalikes(&self) -> impl Iterator<Item = (Arc<Self>, &str)> {
+        let load = |name| Self::built_in(name).expect("a lookalike is built in");
+        self.definition.mistaken_for.iter().map(move |(name, games)| (load(name), games.as_str()))
+    }
+
     /// Whether every case needs the subject to itself.
     pub fn is_exclusive(&self) -> bool {
         self.definition.exclusive
@@ -146,6 +162,11 @@ impl Protocol {
     pub fn settings(&self, profile: &str) -> impl Iterator<Item = (&String, &Setting)> {
         let own = &self.definition.profiles[profile].settings;
         own.iter().chain(self.definition.settings.iter().filter(|(name, _)| !own.contains_key(*name)))
+    }
+
+    /// The settings for which a known `profile` has a default of its own.
+    pub fn defaults(&self, profile: &str) -> &IndexMap<String, String> {
+        &self.definition.profiles[profile].defaults
     }
 
     pub fn requirements(&self) -> &[Arc<Requirement>] {

@@ -1,6 +1,7 @@
 //! Keeps credentials out of everything that is shown or stored.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex::bytes::Regex;
@@ -24,6 +25,7 @@ pub struct Redactor {
     assignment: OnceLock<Regex>,
     /// In lower case, by length.
     pieces: BTreeMap<usize, HashSet<Vec<u8>>>,
+    checksum: Range<usize>,
 }
 
 impl Redactor {
@@ -35,8 +37,12 @@ impl Redactor {
     }
 
     pub fn new(fields: &[String], secret: Option<&str>) -> Self {
-        let mut redactor =
-            Self { fields: fields.to_vec(), assignment: OnceLock::new(), pieces: BTreeMap::new() };
+        let mut redactor = Self {
+            fields: fields.to_vec(),
+            assignment: OnceLock::new(),
+            pieces: BTreeMap::new(),
+            checksum: 0..0,
+        };
         secret.into_iter().for_each(|secret| redactor.add_secret(secret.as_bytes()));
         redactor
     }
@@ -48,6 +54,16 @@ impl Redactor {
             let width = (width * form.len()).div_ceil(secret.len());
             self.pieces.entry(width).or_default().extend(form.windows(width).map(<[u8]>::to_ascii_lowercase));
         }
+    }
+
+    /// Hides the bytes at `place` in the dump of any message with a secret, and those of `login` wherever a
+    /// subject prints them.
+    pub(crate) fn hide_checksums(&mut self, place: Range<usize>, login: &[u8]) {
+        let checksum = login.get(place.clone()).unwrap_or_default();
+        for form in spellings(checksum).into_iter().filter(|form| form != checksum) {
+            self.pieces.entry(form.len()).or_default().insert(form.to_ascii_lowercase());
+        }
+        self.checksum = place;
     }
 
     /// Takes the values of secret fields in `bytes` as secrets, since a wrong password is often nearly right.
@@ -80,7 +96,7 @@ impl Redactor {
         secrets.for_each(|secret| self.add_secret(secret.as_bytes()));
     }
 
-    fn assigned(&self, bytes: &[u8]) -> Vec<std::ops::Range<usize>> {
+    fn assigned(&self, bytes: &[u8]) -> Vec<Range<usize>> {
         if !self
             .fields
             .iter()
@@ -195,8 +211,14 @@ impl Redactor {
         (if self.is_secret(name) { name.to_owned() } else { self.text(name) }, value)
     }
 
-    /// Hex with `**` for each hidden byte.
-    pub fn hex(bytes: &[u8], hidden: &[bool]) -> String {
+    /// The start of a message as hex, with `**` for each byte that is hidden or computed from one.
+    pub fn dump(&self, bytes: &[u8], hidden: &[bool]) -> String {
+        let has_secret = hidden.contains(&true);
+        let tells = |(at, hidden): (usize, &bool)| *hidden || (has_secret && self.checksum.contains(&at));
+        Self::hex(bytes, &hidden.iter().enumerate().map(tells).collect::<Vec<_>>())
+    }
+
+    fn hex(bytes: &[u8], hidden: &[bool]) -> String {
         bytes
             .iter()
             .zip(hidden)

@@ -108,13 +108,18 @@ impl Overrides {
         Ok(())
     }
 
-    fn read(&self, name: &str, setting: &Setting) -> Result<Value> {
+    pub fn gives(&self, name: &str) -> bool {
+        let given = self.environment.iter().chain(&self.explicit).map(|(key, _)| key);
+        given.chain(self.configured.iter().map(|(key, ..)| key)).any(|key| key == name)
+    }
+
+    fn read(&self, name: &str, setting: &Setting, own_default: Option<&String>) -> Result<Value> {
         let given = self.environment.iter().chain(&self.explicit).rfind(|(key, _)| key == name);
         match (given, self.configured.iter().find(|(key, ..)| key == name), &setting.mock) {
             (Some((_, text)), ..) => setting.read(name, text),
             (_, Some((_, text, span)), _) => setting.read(name, text).map_err(|error| error.at(span)),
             (.., Some(text)) if self.for_mock => setting.read(name, text),
-            _ => Ok(setting.default_value()),
+            _ => own_default.map_or_else(|| Ok(setting.default_value()), |text| setting.read(name, text)),
         }
     }
 
@@ -145,9 +150,9 @@ pub struct Settings(IndexMap<String, Value>);
 
 impl Settings {
     pub(crate) fn new(protocol: &Protocol, profile: &str, overrides: &Overrides) -> Result<Self> {
-        let values = protocol
-            .settings(profile)
-            .map(|(name, setting)| Ok((name.clone(), overrides.read(name, setting)?)));
+        let values = protocol.settings(profile).map(|(name, setting)| {
+            Ok((name.clone(), overrides.read(name, setting, protocol.defaults(profile).get(name))?))
+        });
         values.collect::<Result<_>>().map(Self)
     }
 

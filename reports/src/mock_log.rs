@@ -111,7 +111,7 @@ impl Scribe {
         *previous = message.bytes[message.bytes.len().saturating_sub(SHOWN_BYTES)..].to_vec();
         let is_misread = |finding: &Finding| Redactor::covers(hidden, finding.offset);
         match message.value.is_null() || message.findings.iter().any(is_misread) {
-            true => self.line(id, '<', &as_bytes(message, hidden)),
+            true => self.line(id, '<', &self.as_bytes(message, hidden)),
             false => self.line(id, '<', &self.show(message)),
         }
         for finding in &message.findings {
@@ -124,7 +124,12 @@ impl Scribe {
         if !message.value.is_null() {
             return self.redactor.value(&message.value, &mut { SHOWN_BYTES }).to_string();
         }
-        as_bytes(message, &self.redactor.mask(&message.bytes[..message.bytes.len().min(SHOWN_BYTES)]))
+        self.as_bytes(message, &self.redactor.mask(&message.bytes[..message.bytes.len().min(SHOWN_BYTES)]))
+    }
+
+    fn as_bytes(&self, message: &Message, hidden: &[bool]) -> String {
+        let shown = &message.bytes[..message.bytes.len().min(SHOWN_JUNK_BYTES)];
+        format!("{} bytes: {}", message.bytes.len(), self.redactor.dump(shown, hidden))
     }
 
     fn fault(&self, id: u64, finding: &Finding) {
@@ -139,9 +144,4 @@ impl Scribe {
             self.dropped.fetch_add(1, Ordering::Relaxed);
         }
     }
-}
-
-fn as_bytes(message: &Message, hidden: &[bool]) -> String {
-    let shown = &message.bytes[..message.bytes.len().min(SHOWN_JUNK_BYTES)];
-    format!("{} bytes: {}", message.bytes.len(), Redactor::hex(shown, hidden))
 }

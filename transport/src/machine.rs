@@ -1,6 +1,6 @@
 //! What a mock is: (state, input, now) to actions, with no sockets and no clock.
 
-use std::net::IpAddr;
+use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -34,7 +34,7 @@ pub struct Opening<'a> {
     pub endpoint: &'a str,
     /// The port of the side that listens.
     pub port: u16,
-    pub peer: IpAddr,
+    pub peer: SocketAddr,
 }
 
 /// A message that is encoded once, however often it is sent. Its bytes must not depend on the connection.

@@ -14,7 +14,7 @@ use netconform::syntax::Node;
 use netconform::transport::{Mock, Rule, RuleHost};
 use serde_json::Value;
 
-/// The mock with a mapping's `rules` and `listen` laid over it.
+/// The mock with a mapping's `rules`, `listen` and `mock` settings laid over it.
 #[derive(Clone)]
 pub struct Variant(pub Node);
 
@@ -34,7 +34,8 @@ impl Mocks for Variant {
             &Names::new(dialect.settings.scope()),
             RuleHost::Mock,
         );
-        Ok(Mock { rules: rules?, ..BuiltInMocks.mock(dialect, side)? })
+        let own = self.0.get("mock").map(|settings| dialect.with(settings)).transpose()?;
+        Ok(Mock { rules: rules?, ..BuiltInMocks.mock(own.as_ref().unwrap_or(dialect), side)? })
     }
 
     fn host(&self) -> IpAddr {

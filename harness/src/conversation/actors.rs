@@ -281,6 +281,8 @@ impl Conversation<'_> {
 
     fn hear(&mut self, actor: usize, message: Arc<Message>) {
         self.trial.heard_anything = true;
+        self.trial.heard_sense |=
+            message.kind().is_some() && !self.stage.dialect.is_unsolicited(self.stage.role, &message);
         self.instance.heard.set(true);
         self.actors[actor].last_heard = Some(Instant::now());
         self.replayable.iter_mut().for_each(|received| received.extend_from_slice(&message.bytes));

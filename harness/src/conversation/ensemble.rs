@@ -48,6 +48,7 @@ impl<'a> Conversation<'a> {
             self.trial.skipped = self.trial.skipped.take().or(fork.trial.skipped);
             self.trial.last_send = fork.trial.last_send.or(self.trial.last_send.take());
             self.trial.heard_anything |= fork.trial.heard_anything;
+            self.trial.heard_sense |= fork.trial.heard_sense;
             self.trial.saw_close |= fork.trial.saw_close;
             self.trial.refused |= fork.trial.refused;
             self.trial.may_be_loss |= fork.trial.may_be_loss;

@@ -8,6 +8,7 @@ use netconform_transport::Ending;
 use tokio::time::Instant;
 
 use super::actors::Actor;
+use super::parts::Parts;
 use super::{Conversation, Progress, spoken};
 use crate::Cause;
 use crate::evidence::Breach;
@@ -47,12 +48,20 @@ impl Conversation<'_> {
             || self.case.actors[actor].is_udp()
             || self.stage.dialect.has_unsolicited(self.stage.role);
         let strict = options.iter().any(|option| option.strict) || !is_lenient;
-        let mut passed_over = None;
+        let join = options.iter().find_map(|option| option.join.as_ref());
+        let (mut passed_over, mut parts) = (None, Parts::default());
         loop {
             let gap_end = max_gap
                 .map(|gap| self.actors[actor].last_heard.unwrap_or(started) + gap)
                 .filter(|gap_end| *gap_end < end);
-            let heard = self.listen(actor, options, gap_end.unwrap_or(end)).await?;
+            let mut heard = self.listen(actor, options, gap_end.unwrap_or(end)).await?;
+            let mut is_part = false;
+            if let (Some(join), Heard::Message(message)) = (join, &mut heard)
+                && let Some(so_far) = parts.add(join, message, &self.captures)?
+            {
+                self.actors[actor].last = Some(so_far.clone());
+                (*message, is_part) = (so_far, true);
+            }
             let mut fits = |index: &usize| match (&options[*index].awaited, &heard) {
                 _ if !in_time(*index) => false,
                 (Awaited::Message(pattern), Heard::Message(message)) => {
@@ -82,7 +91,7 @@ impl Conversation<'_> {
                         Breach::step("a message arrived that must not", expected, message.brief()).into()
                     );
                 }
-                (None, Heard::Message(message)) if self.may_pass_over(actor, &message, strict) => {
+                (None, Heard::Message(message)) if is_part || self.may_pass_over(actor, &message, strict) => {
                     passed_over = self.nearest_miss(options, &message).or(passed_over);
                 }
                 (_, Heard::Nothing) if gap_end.is_some() && self.actors[actor].unread().is_empty() => {

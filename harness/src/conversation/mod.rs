@@ -6,6 +6,7 @@ mod datagrams;
 mod ensemble;
 mod expect;
 mod http;
+mod parts;
 mod peers;
 mod process;
 
@@ -55,6 +56,8 @@ pub(crate) struct Trial {
     /// Whether every step went as written, whatever was found in the messages.
     pub completed: bool,
     pub heard_anything: bool,
+    /// Whether any of that was a request or reply of the protocol.
+    pub heard_sense: bool,
     /// Whether the subject closed a connection before we did.
     pub saw_close: bool,
     /// Whether a datagram found nothing listening.

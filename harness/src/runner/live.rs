@@ -9,7 +9,7 @@ use netconform_protocols::{Overrides, Side};
 use super::board::Board;
 use super::shift::Shift;
 use super::worker::{Unready, Worker};
-use super::{Options, opening};
+use super::{Options, lookalike, opening};
 use crate::Halt;
 use crate::conversation::Stage;
 use crate::scenario::{Case, Origin};
@@ -33,7 +33,11 @@ pub(super) async fn run(
     let new_worker = || Worker { launcher: &launcher, probes: &probes, instance: None };
 
     let mut first = new_worker();
-    match (opening::open(&mut first, overrides, options).await, probes.first()) {
+    let mut opened = opening::open(&mut first, overrides, options).await;
+    if let Err(unready) = &mut opened {
+        lookalike::explain(unready, &mut first, options, overrides).await;
+    }
+    match (opened, probes.first()) {
         (Err(Unready::Unreachable { reason, output }), _) => {
             return Err(unreachable(board, &reason, &output));
         }

@@ -2,6 +2,7 @@
 
 mod board;
 mod live;
+mod lookalike;
 mod opening;
 mod shift;
 mod simulated;
@@ -78,8 +79,9 @@ pub async fn run(
     let listener = RefCell::new(listener);
     let boards: Vec<_> = plan.suites.iter().map(|suite| Board::new(suite, options, &listener)).collect();
     let suites = async {
+        let mut strikes = 0;
         for board in &boards {
-            run_suite(board, plan, options).await?;
+            run_suite(board, plan, options, &mut strikes).await?;
         }
         Ok(())
     };
@@ -128,8 +130,15 @@ fn check_fit(suite: &Suite, options: &Options) -> Result<()> {
     }
 }
 
-async fn run_suite(board: &Board<'_, '_>, plan: &Plan, options: &Options) -> std::result::Result<(), Halt> {
+/// `strikes` counts what the whole run has sent towards a ban.
+async fn run_suite(
+    board: &Board<'_, '_>,
+    plan: &Plan,
+    options: &Options,
+    strikes: &mut u64,
+) -> std::result::Result<(), Halt> {
     let suite = board.suite;
+    let max_strikes = suite.dialect.max_strikes().filter(|_| matches!(options.subject, Subject::Target(_)));
     let endpoints = options.subject.endpoints(&suite.dialect.protocol);
     let mut runnable = Vec::new();
     for (index, case) in suite.cases.iter().enumerate() {
@@ -143,7 +152,13 @@ async fn run_suite(board: &Board<'_, '_>, plan: &Plan, options: &Options) -> std
             None if case.disruptive && !options.may_disrupt() => {
                 board.skip(index, "disruptive; add --disruptive, or use --spawn")
             }
-            None => runnable.push(index),
+            None if case.strikes > 0 && max_strikes.is_some_and(|max| *strikes + case.strikes > max) => {
+                board.skip(index, "could earn a ban; use --spawn, or raise the setting `max_strikes`")
+            }
+            None => {
+                *strikes += case.strikes;
+                runnable.push(index);
+            }
         }
     }
     let takes_operations = suite.dialect.settings.get("adapter").is_none_or(|adapter| adapter == "yes");

@@ -64,15 +64,12 @@ pub(super) async fn open(
         trial.breaches.drain(..trial.breaches.len() - 1);
         let breach = &mut trial.breaches[0];
         if let Some(advice) = other_dialect(worker, overrides, options.may_disrupt()).await {
-            *breach = Breach {
-                checks: breach.checks.take(),
-                span: breach.span.take(),
-                ..Breach::new(Cause::Dialect, advice)
-            };
+            breach.replace(Breach::new(Cause::Dialect, advice));
         } else if (persist || !trial.saw_close)
             && stage.role == Side::Server
             && exit.is_none()
             && !trial.heard_anything
+            && worker.launcher.may_repeat_probe()
             && Instant::now() + RETRY < deadline
         {
             sleep(RETRY).await;
@@ -102,6 +99,10 @@ async fn reach_other_endpoints(stage: &Stage, instance: &Instance, deadline: Ins
 /// Tries the probes of the protocol's other dialects, and says how to ask for one that fits.
 async fn other_dialect(worker: &mut Worker<'_>, overrides: &Overrides, may_disrupt: bool) -> Option<String> {
     let stage = worker.launcher.stage;
+    // Where servers ban, the probe is a login that every profile passes, and each repeat would count.
+    if stage.dialect.max_strikes().is_some() {
+        return None;
+    }
     for (dialect, options) in candidates(&stage.dialect, overrides) {
         let probe = crate::plan::probes(&dialect, stage.role, &stage.endpoints).into_iter().next();
         let Some(probe) = probe.filter(|probe| may_disrupt || !probe.disruptive) else { continue };

@@ -92,10 +92,11 @@ impl<'a, 'l> Shift<'a, 'l> {
     async fn run_alone(&mut self, index: usize) -> Result<bool, Unready> {
         let case = self.case(index);
         self.board.announce(index);
-        if case.fresh {
+        let fresh = self.worker.needs_fresh(case);
+        if fresh {
             self.last_look().await;
         }
-        self.worker.prepare(case.fresh).await?;
+        self.worker.prepare(fresh).await?;
         let was_used = self.worker.instance.as_ref().is_some_and(|instance| instance.used.get());
         let mut trial = self.worker.attempt(&[case], 1, Duration::ZERO).await.remove(0);
         self.vet_reached(std::slice::from_ref(&trial)).await?;

@@ -74,6 +74,13 @@ impl Worker<'_> {
         Ok(self.instance.insert(launched?))
     }
 
+    /// Whether `case` needs an instance that no case has used, or could be banned by this one.
+    pub fn needs_fresh(&self, case: &Case) -> bool {
+        let so_far = self.instance.as_ref().map_or(0, |instance| instance.strikes.get());
+        let max_strikes = self.launcher.stage.dialect.max_strikes();
+        case.fresh || (so_far > 0 && max_strikes.is_some_and(|max| so_far + case.strikes > max))
+    }
+
     /// Makes sure of an instance that is up and, for a server, answers the probe.
     pub async fn prepare(&mut self, fresh: bool) -> Result<(), Unready> {
         let spent = |instance: &Instance| fresh && instance.used.get() && self.launcher.subject.is_owned();
@@ -100,6 +107,7 @@ impl Worker<'_> {
     pub async fn attempt(&mut self, cases: &[&Case], width: usize, linger: Duration) -> Vec<Trial> {
         let Some(instance) = &self.instance else { return Vec::new() };
         instance.used.set(true);
+        instance.strikes.update(|so_far| so_far + cases.iter().map(|case| case.strikes).sum::<u64>());
         let running = stream::iter(cases).map(|case| persevere(self.launcher.stage, case, instance));
         let mut trials: Vec<_> = running.buffered(width).collect().await;
         let suspect = trials.iter().position(|trial| !trial.completed).unwrap_or(trials.len() - 1);
@@ -142,6 +150,8 @@ impl Worker<'_> {
         match (instance.exit_by(Instant::now() + grace).await, ready) {
             (None, Ok(())) => return true,
             (Some(exit), _) => blame_crash(case, trial, &exit),
+            // It has banned us, as it may.
+            (None, Err(Unready::Probe(probe))) if case.strikes > 0 && probe.saw_close => {}
             (None, Err(Unready::Unreachable { reason, .. })) => {
                 blame(case, trial, Cause::Crash, format!("the subject stopped taking connections: {reason}"));
             }
@@ -275,7 +285,9 @@ pub(super) async fn await_ready(
     loop {
         match reach_and_probe(launcher.stage, instance, probe, deadline).await {
             Err(Unready::Probe(_))
-                if Instant::now() + PROBE_RETRY < deadline && instance.exit().is_none() =>
+                if Instant::now() + PROBE_RETRY < deadline
+                    && instance.exit().is_none()
+                    && launcher.may_repeat_probe() =>
             {
                 sleep(PROBE_RETRY).await
             }

@@ -11,8 +11,9 @@ use super::library::{BuiltInLibrary, Library};
 use super::steps::StepCompiler;
 use super::{Case, UNIQUE};
 
-pub const FILE_KEYS: [&str; 13] = [
+pub const FILE_KEYS: [&str; 14] = [
     "via",
+    "mock",
     "protocol",
     "tests",
     "profile",
@@ -26,7 +27,7 @@ pub const FILE_KEYS: [&str; 13] = [
     "retry",
     "cases",
 ];
-pub const CASE_KEYS: [&str; 14] = [
+pub const CASE_KEYS: [&str; 15] = [
     "via",
     "mock",
     "id",
@@ -35,6 +36,7 @@ pub const CASE_KEYS: [&str; 14] = [
     "table",
     "disruptive",
     "stops",
+    "strikes",
     "fresh",
     "exclusive",
     "retry",
@@ -89,7 +91,7 @@ impl ScenarioFile {
         let folder = match &self.origin {
             Origin::File(path) => path.parent(),
             Origin::BuiltIn => {
-                built_in.all("vars").try_for_each(|vars| library.scope.define(vars))?;
+                built_in.all("vars").try_for_each(|vars| library.scope.define_missing(vars))?;
                 None
             }
         };
@@ -108,6 +110,7 @@ impl ScenarioFile {
                 &names,
                 RuleHost::Scenario,
             )?,
+            mock: fields.optional("mock", |settings| mock(&names.scope.expand(settings)?, dialect, role))?,
             disruptive: fields.flag("disruptive")?,
             exclusive: fields.flag("exclusive")? || dialect.protocol.is_exclusive(),
             retry: fields.flag("retry")?,
@@ -117,11 +120,15 @@ impl ScenarioFile {
         for node in fields.required("cases")?.items()? {
             let fields = node.fields(&CASE_KEYS)?;
             match fields.optional("table", Node::items)? {
+                None if compiler.is_for_other_profiles(fields, &names)? => {}
                 None => cases.push(compiler.case(fields, None, names.clone())?),
                 Some(rows) => {
                     for row in rows {
                         let mut names = names.clone();
                         names.scope.define(row)?;
+                        if compiler.is_for_other_profiles(fields, &names)? {
+                            continue;
+                        }
                         let id =
                             row.get("id").ok_or_else(|| row.error("each row of a table needs an `id`"))?;
                         cases.push(compiler.case(fields, Some(id), names.clone())?);
@@ -143,6 +150,7 @@ struct CaseCompiler<'a> {
     dialect: &'a Arc<Dialect>,
     origin: &'a Origin,
     rules: Vec<Arc<Rule>>,
+    mock: Option<Arc<Dialect>>,
     disruptive: bool,
     exclusive: bool,
     retry: bool,
@@ -150,6 +158,15 @@ struct CaseCompiler<'a> {
 }
 
 impl CaseCompiler<'_> {
+    /// A built-in case belongs to the profiles in which all that it cites holds.
+    fn is_for_other_profiles(&self, fields: Fields<'_>, names: &Names) -> Result<bool> {
+        let Some(ids) = fields.get("checks").filter(|_| *self.origin == Origin::BuiltIn) else {
+            return Ok(false);
+        };
+        let is_waived = |id: &Node| id.text().is_ok_and(|id| self.dialect.waives(id));
+        Ok(names.scope.expand(ids)?.one_or_more()?.iter().any(is_waived))
+    }
+
     fn case(&mut self, fields: Fields<'_>, row: Option<&Node>, mut names: Names) -> Result<Case> {
         let dialect = &via(fields, self.dialect)?;
         let scope = names.scope.clone();
@@ -173,19 +190,18 @@ impl CaseCompiler<'_> {
         {
             title = dialect.redactor().text(&title);
         }
-        let mock = expanded("mock")?.map(|settings| match self.role {
-            Side::Client => dialect.with(&settings),
-            Side::Server => Err(settings.error("only a case that tests a client has a mock for its peer")),
-        });
-        let mock = mock.transpose()?;
+        let base = self.mock.as_ref().map(|base| base.at(&dialect.endpoint)).transpose()?;
+        let own = expanded("mock")?.map(|own| mock(&own, base.as_ref().unwrap_or(dialect), self.role));
+        let mock = own.transpose()?.or(base);
+        let strikes = expanded("strikes")?.map(|strikes| strikes.count()).transpose()?.unwrap_or(0) as u64;
         let mut compiler = StepCompiler::new(self.library, self.role, mock.is_some(), &mut self.budget);
         let steps = compiler.compile(fields.required("steps")?.items()?, dialect, &mut names)?;
         let (stops, fresh) = (flag("stops")?.unwrap_or(false), flag("fresh")?.unwrap_or(false));
         Ok(Case {
             title,
             checks: expanded("checks")?.map(|ids| self.library.checks(&ids)).transpose()?.unwrap_or_default(),
-            disruptive: stops || flag("disruptive")?.unwrap_or(self.disruptive),
-            exclusive: stops || fresh || self.exclusive || flag("exclusive")?.unwrap_or(false),
+            disruptive: stops || strikes > 0 || flag("disruptive")?.unwrap_or(self.disruptive),
+            exclusive: stops || fresh || strikes > 0 || self.exclusive || flag("exclusive")?.unwrap_or(false),
             retry: flag("retry")?.unwrap_or(self.retry),
             unmet: expanded("requires")?.map(|requires| unmet(&requires, dialect)).transpose()?.flatten(),
             keeps_history: compiler.keeps_history,
@@ -196,9 +212,18 @@ impl CaseCompiler<'_> {
             span: row.unwrap_or(own_id).span.clone(),
             id,
             stops,
+            strikes,
             fresh,
             rules,
         })
+    }
+}
+
+/// The dialect of the mock that plays the peer of `role`.
+fn mock(settings: &Node, dialect: &Arc<Dialect>, role: Side) -> Result<Arc<Dialect>> {
+    match role {
+        Side::Client => dialect.with(settings),
+        Side::Server => Err(settings.error("only a case that tests a client has a mock for its peer")),
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Case {
     pub disruptive: bool,
     /// It may make the subject exit.
     pub stops: bool,
+    /// How many of its requests a server may count towards a ban.
+    pub strikes: u64,
     /// It needs a subject that no case has talked to.
     pub(crate) fresh: bool,
     /// It needs the subject to itself.
@@ -172,6 +174,14 @@ pub(crate) struct Expectation {
     pub strict: bool,
     /// For the body of an HTTP message, or all of any other.
     pub schema: Option<OwnSchema>,
+    pub join: Option<Join>,
+}
+
+/// A text that may come in several messages.
+pub(crate) struct Join {
+    pub field: String,
+    /// What each of them matches: the step's pattern without that field.
+    pub part: Pattern,
 }
 
 pub(crate) enum Awaited {

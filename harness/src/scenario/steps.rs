@@ -9,13 +9,13 @@ use netconform_transport::{Finish, Rule, RuleHost, Split};
 
 use super::library::Library;
 use super::{
-    Action, Awaited, Branch, Checks, Expectation, Place, Seat, Step, Strand, Window, file, http_steps,
+    Action, Awaited, Branch, Checks, Expectation, Join, Place, Seat, Step, Strand, Window, file, http_steps,
 };
 
 /// Each action, with the keys that may stand beside it and beside `COMMON_KEYS`.
 pub const STEP_KEYS: [(&str, &[&str]); 21] = [
     ("send", &["invalid", "split", "gap", "retry"]),
-    ("expect", &["within", "for", "timer", "max_gap", "without", "strict", "schema"]),
+    ("expect", &["within", "for", "timer", "max_gap", "without", "strict", "schema", "join"]),
     ("check", &[]),
     ("any_order", &["within", "timer", "strict"]),
     ("one_of", &[]),
@@ -249,6 +249,7 @@ impl<'a> StepCompiler<'a> {
                         window: self.window(fields)?,
                         strict: fields.flag("strict")?,
                         schema: None,
+                        join: None,
                     })
                 };
                 Action::AnyOrder(value.items()?.iter().map(compile).collect::<Result<_>>()?)
@@ -290,8 +291,13 @@ impl<'a> StepCompiler<'a> {
             "result" => {
                 value.fields(&["ok", "value", "error", "$one_of", "$not"])?;
                 let awaited = Awaited::Message(Pattern::compile(value, names)?);
-                let expectation =
-                    Expectation { awaited, window: self.window(fields)?, strict: true, schema: None };
+                let expectation = Expectation {
+                    awaited,
+                    window: self.window(fields)?,
+                    strict: true,
+                    schema: None,
+                    join: None,
+                };
                 Action::Expect(vec![Branch { expectation, steps: Vec::new() }])
             }
             _ => Action::Rules(Rule::compile_all(
@@ -449,6 +455,11 @@ impl<'a> StepCompiler<'a> {
                 _ => Err(option.error("each alternative starts with an `expect` of a message, `close` or `silence`, by the same actor")),
             }
         })?;
+        if let Some(second) =
+            options.iter().zip(&branches).filter(|(_, branch)| branch.expectation.join.is_some()).nth(1)
+        {
+            return Err(second.0.error("only one alternative can have `join`"));
+        }
         Ok((actor.unwrap_or_default(), branches))
     }
 
@@ -470,11 +481,13 @@ impl<'a> StepCompiler<'a> {
             Some(Word::Exit) => &["for", "without", "max_gap", "strict", "schema"],
             Some(Word::LoopbackOnly) => &["within", "for", "without", "timer", "max_gap", "strict", "schema"],
         };
-        if let Some((key, node)) = misplaced.iter().find_map(|key| Some((key, fields.get(key)?))) {
+        let mut misplaced = misplaced.iter().chain(word.map(|_| &"join"));
+        if let Some((key, node)) = misplaced.find_map(|key| Some((key, fields.get(key)?))) {
             return Err(node
                 .error(format!("`{key}` does not go with this expectation"))
                 .help("`silence` takes `for`; the others take `within`"));
         }
+        let join = fields.optional("join", |field| joining(field, value, &here.dialect, names))?;
         let (awaited, window) = match word {
             None => (Awaited::Message(here.dialect.pattern(value, names)?), self.window(fields)?),
             Some(Word::Close) => (Awaited::Close, self.window(fields)?),
@@ -508,6 +521,7 @@ impl<'a> StepCompiler<'a> {
             window,
             strict: fields.flag("strict")?,
             schema: fields.optional("schema", super::schema::compile)?,
+            join,
         };
         Ok(Action::Expect(vec![Branch { expectation, steps: Vec::new() }]))
     }
@@ -533,6 +547,17 @@ impl<'a> StepCompiler<'a> {
             fields.duration("within")?.unwrap_or_else(|| self.library.dialect.settings.duration("timeout"));
         Ok(Window { timer: fields.duration("timer")?.unwrap_or_default(), real })
     }
+}
+
+fn joining(field: &Node, pattern: &Node, dialect: &Dialect, names: &Names) -> Result<Join> {
+    let (name, entries) = (field.text()?, pattern.entries()?);
+    if pattern.get(name).is_none() {
+        let help = "`join` names the field of this pattern that may come in parts";
+        return Err(field.error(format!("the pattern has no `{name}`")).help(help));
+    }
+    let others = entries.iter().filter(|(key, _)| &*key.name != name).cloned().collect();
+    let part = dialect.pattern(&pattern.replaced(Kind::Map(others))?, &mut names.clone())?;
+    Ok(Join { field: name.to_owned(), part })
 }
 
 fn action_of(step: &Node) -> Result<(&'static str, &'static [&'static str])> {

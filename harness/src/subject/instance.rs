@@ -28,6 +28,8 @@ pub(crate) struct Instance {
     kept: RefCell<Option<Connection>>,
     /// Whether any case has run against it.
     pub used: Cell<bool>,
+    /// How many of their requests it may count towards a ban.
+    pub strikes: Cell<u64>,
     /// Whether it has ever sent anything, which on UDP is the only sign that it is up.
     pub heard: Cell<bool>,
     pub launched: Instant,
@@ -63,6 +65,7 @@ impl Instance {
             connect_timeout,
             kept: RefCell::new(None),
             used: Cell::new(false),
+            strikes: Cell::new(0),
             heard: Cell::new(false),
             launched: Instant::now(),
             is_disposable: Cell::new(false),

@@ -29,6 +29,11 @@ impl<'a> Launcher<'a> {
         Self { subject, stage, standing: OnceCell::new() }
     }
 
+    /// A probe that fails may have been a wrong password, of which a server that bans gets only one.
+    pub fn may_repeat_probe(&self) -> bool {
+        self.subject.is_owned() || self.stage.dialect.max_strikes().is_none_or(|max| max > 1)
+    }
+
     pub async fn launch(&self) -> Result<Instance, String> {
         let (adapter, ends) = (self.stage.calls_client && self.subject.is_owned()).then(Adapter::new).unzip();
         let (endpoints, life) = match self.subject {

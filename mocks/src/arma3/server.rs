@@ -60,7 +60,7 @@ impl Machine for Server {
         match input {
             Input::Opened(id, opening) => {
                 // Clients take both ends of the range for no token.
-                let token = (self.secret.hash_one(opening.peer) as u32).clamp(1, u32::MAX - 1);
+                let token = (self.secret.hash_one(opening.peer.ip()) as u32).clamp(1, u32::MAX - 1);
                 self.peers.insert(id, Peer { token: format!("{token:08x}"), is_proven: false });
             }
             Input::Message(id, request) if request.findings.is_empty() => self.answer(id, request, actions),

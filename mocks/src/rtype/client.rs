@@ -211,7 +211,7 @@ impl Machine for Client {
                 self.wake(now, actions);
             }
             Input::Opened(id, opening) => {
-                (self.lobby, self.host) = (Some(id), opening.peer.to_string());
+                (self.lobby, self.host) = (Some(id), opening.peer.ip().to_string());
                 match self.is_documented {
                     true => self.ask(
                         Stage::Greeting,

@@ -221,7 +221,7 @@ impl Machine for Lobby {
         match input {
             Input::Opened(id, opening) => {
                 let port = (opening.endpoint == "udp").then_some(opening.port);
-                self.peers.insert(id, Peer { host: opening.peer, port, has_played: false });
+                self.peers.insert(id, Peer { host: opening.peer.ip(), port, has_played: false });
             }
             Input::Message(id, message) if message.findings.is_empty() => match self.peers.get(&id) {
                 Some(&Peer { port: Some(port), .. }) => self.datagram(id, port, message, now, actions),

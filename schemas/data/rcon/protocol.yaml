@@ -2,6 +2,9 @@ endpoints: [tcp, http]
 # Every client hears the output of every other's commands.
 exclusive: true
 secret_fields: [password, key]
+mistaken_for:
+  source-rcon: Minecraft, Counter-Strike, Factorio and most other games
+  battleye: Arma and DayZ
 settings:
   password: {text: LetMeIn42, about: "A key that may run every command that the settings name"}
   command: {text: "", mock: status, about: A harmless command without arguments. Its cases are skipped while it is unset}

@@ -6,6 +6,7 @@ mod serve;
 use std::collections::{BTreeMap, VecDeque};
 use std::future::pending;
 use std::io;
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -135,11 +136,12 @@ impl Mock {
                 }
                 Ok(connection) => {
                     last_id += 1;
-                    let peer = connection.peer.ip().to_canonical();
+                    let peer = SocketAddr::new(connection.peer.ip().to_canonical(), connection.peer.port());
                     let opening = Opening { endpoint: &dialect.endpoint, port: connection.port, peer };
                     let mut link = Link::new(connection, &dialect, self.side, last_id, self.scale);
                     link.serve_mock(self.reports_sent);
-                    let may_be_forged = dialect.is_udp() && self.side == Side::Server && !peer.is_loopback();
+                    let may_be_forged =
+                        dialect.is_udp() && self.side == Side::Server && !peer.ip().is_loopback();
                     link.allowance = may_be_forged.then(|| allowance.clone());
                     link.add_rules(&self.rules, &Captures::new());
                     tasks.spawn(serve(shared.clone(), last_id, link, shared.open(last_id, opening)));

@@ -1,0 +1,18 @@
+//! The Source RCON server, which its settings make behave as one game or another, and a client that suits each.
+
+mod bans;
+mod client;
+mod replies;
+mod server;
+
+use netconform_protocols::{Settings, Side};
+use netconform_transport::Machine;
+
+use crate::console::Client;
+
+pub fn machine(settings: &Settings, side: Side) -> Box<dyn Machine> {
+    match side {
+        Side::Server => Box::new(server::Server::new(settings)),
+        Side::Client => Box::new(Client::new(client::Connection::new(settings))),
+    }
+}

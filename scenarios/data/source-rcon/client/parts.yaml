@@ -1,0 +1,63 @@
+protocol: source-rcon
+tests: client
+profile: [generic, srcds, minecraft, squad]
+mock: ${steady_game}
+rules: ["${verdict_apart}"]
+vars:
+  part: {type: response, body: {$len: {$gte: 50}}}
+  a: {$repeat: a, times: "${part_size}"}
+  b: {$repeat: b, times: "${part_size}"}
+  three_parts: {$join: ["${a}", "${b}", {$repeat: c, times: 100}]}
+cases:
+  - id: parts
+    title: "A reply of ${what} is joined"
+    checks: ${checks}
+    table:
+      - {id: paused, checks: "${joins}", what: three packets with pauses, text: "${three_parts}", gap: "${pause}"}
+      - {id: many, checks: "${joins}", what: twenty packets, text: {$repeat: "${a}", times: 20}, gap: 5ms}
+      - {id: all-full, checks: "${joins}", what: two full packets, text: {$join: ["${a}", "${b}"]}, gap: "${pause}"}
+    mock: {long_output: "${text}"}
+    rules: [{sending: "${part}", delay: "${gap}"}]
+    steps: &joined
+      - do: warm-up
+      - do: ask-long
+      - do: still-in-step
+
+  - id: parts/one-write
+    title: A reply of three packets in one write is joined
+    checks: ${joins}
+    mock: {long_output: "${three_parts}"}
+    steps:
+      - do: warm-up
+      - {do: ask-long, with: {text: "${three_parts}"}}
+      - do: still-in-step
+
+  - id: parts/cut-in-size
+    title: A reply is joined when each write ends inside the next packet's size
+    checks: ${joins}
+    mock: {long_output: "${three_parts}"}
+    rules: [{sending: "${part}", split: [2], gap: "${pause}"}]
+    steps:
+      - do: warm-up
+      - {do: ask-long, with: {text: "${three_parts}"}}
+      - do: still-in-step
+
+  - id: parts/left-over
+    title: "Later parts ${how} are not taken for the next command's reply"
+    checks: SRCON-26
+    table: [{id: paused, how: after pauses, gap: "${pause}"}, {id: at-once, how: without pauses, gap: 0s}]
+    mock: {long_output: "${three_parts}"}
+    rules: [{sending: "${part}", delay: "${gap}"}]
+    steps:
+      - do: warm-up
+      - call: {op: command, text: long}
+      - {result: {}, within: "${patience}"}
+      - do: ask-or-fail
+
+  - id: parts/in-a-character
+    title: A character that is cut between two packets is decoded
+    checks: SRCON-27
+    table: [{id: three-bytes, text: {$join: [aa, {$repeat: 東, times: 1500}]}}]
+    mock: {long_output: "${text}", parts: bytes}
+    rules: [{sending: "${part}", delay: "${pause}"}]
+    steps: *joined

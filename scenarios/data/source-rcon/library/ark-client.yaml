@@ -1,0 +1,2 @@
+vars:
+  unasked: {type: keep_alive, id: 0}

@@ -1,0 +1,3 @@
+vars:
+  lead_pause: ${pause}
+  unasked: {type: event, id: 0, body: "[ChatAll] Alex : hello"}

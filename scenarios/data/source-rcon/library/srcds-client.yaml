@@ -1,0 +1,2 @@
+vars:
+  lead_pause: ${pause}

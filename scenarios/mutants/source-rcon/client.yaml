@@ -1,0 +1,37 @@
+- {id: size-counts-itself, breaks: SRCON-1, rules: [{sending: {type: auth}, patch: {size: 5}}]}
+- {id: size-in-characters, breaks: SRCON-1, rules: [{sending: {type: command, body: {$regex: ^say}}, patch: {size: 22}}]}
+- {id: line-end-for-nuls, breaks: SRCON-2, rules: [{sending: {}, patch: {end_hex: 0d0a}}]}
+- {id: id-minus-one, breaks: SRCON-19, rules: [{sending: {type: auth}, patch: {id: -1}}]}
+- {id: another-password, breaks: SRCON-19, mock: {password: another}}
+- {id: misses-the-verdict, breaks: SRCON-20, rules: [{received: {type: verdict}, drop: true}]}
+- {id: any-verdict-is-a-login, breaks: SRCON-21, rules: [{received: {type: verdict}, patch: {id: 1}}]}
+- {id: dies-on-a-close, breaks: SRCON-21, rules: &dies [{event: end, then: crash}]}
+- id: tries-again
+  breaks: SRCON-22
+  rules: [{sending: {type: auth}, keep: true, reply: {type: auth, password: "${password}"}}]
+- {id: one-read-one-packet, breaks: SRCON-23, rules: [{event: fragment, then: close}]}
+- {id: first-packet-only, breaks: SRCON-24, rules: [{event: joined, drop: true}]}
+- {id: first-part-only, breaks: SRCON-25, mock: {parts: whole}}
+- {id: runs-behind, breaks: SRCON-26, mock: {client_timeout: 10s}, rules: [{received: {body: the reply}, patch: {body: a first reply}}]}
+- {id: decodes-each-piece, breaks: SRCON-27, rules: [{received: {type: response, body: {$regex: '[^\x00-\x7f]'}}, patch: {body: "?", body_hex: null}}]}
+- {id: caps-the-size, breaks: SRCON-28, rules: [{received: {size: {$gt: 4096}}, then: close}]}
+- {id: waits-for-more, breaks: SRCON-29, rules: [{received: {type: response, id: {$not: 1}, body: {$regex: '^$|^aaa|^Server'}}, patch: {id: 99}}], profiles: [minecraft, cs2, factorio, ark, palworld]}
+- {id: waits-for-text, breaks: SRCON-29, rules: [{received: {type: response, id: 4}, drop: true}], profiles: [generic, srcds, squad]}
+- {id: dies-on-a-cut, breaks: SRCON-30, rules: *dies}
+- {id: dies-on-chatter, breaks: SRCON-31, rules: [{received: {type: {$one_of: [event, keep_alive]}}, then: crash}]}
+- {id: chatter-is-a-reply, breaks: SRCON-31, mock: {reply_id: zero}, rules: [{received: {type: {$one_of: [event, keep_alive]}}, patch: {type: response}}]}
+- {id: stray-bytes-in-one-read, breaks: SRCON-31, profiles: [squad], rules: [{event: fragment, then: close}]}
+- {id: insists-on-the-id, breaks: SRCON-32, mock: {reply_id: echo}}
+- {id: two-writes, breaks: SRCON-33, rules: [{sending: {}, split: [4]}]}
+- {id: sentinel-at-once, breaks: SRCON-33, rules: [{sending: {type: command}, keep: true, reply: {type: sentinel, id: 99}}]}
+- {id: any-length, breaks: SRCON-33, mock: {max_request: 65536}}
+- {id: needs-type-0, breaks: SRCON-34, mock: {parts: bytes}}
+- {id: needs-an-empty-command, breaks: SRCON-34, mock: {parts: bytes, empty_command: mirror}}
+- {id: adds-a-slash, breaks: SRCON-36, rules: [{sending: {type: command, body: {$capture: line, $not: ""}}, patch: {body: "/${line}"}}]}
+- {id: takes-one-packet, breaks: SRCON-42, mock: {parts: whole}}
+- {id: waits-for-its-timeout, breaks: SRCON-43, rules: [{event: end, drop: true}, {received: {type: verdict, id: -1}, drop: true}]}
+- {id: waits-for-ever, breaks: SRCON-44, mock: {client_timeout: 1h}}
+
+- {id: byte-by-byte, profiles: [generic, srcds, cs2, factorio, ark, palworld, squad], rules: [{sending: {}, split: 1, gap: 1ms}]}
+- {id: patient, profiles: [generic, srcds, minecraft, palworld], mock: {client_timeout: 20s}}
+- {id: empty-command-as-sentinel, profiles: [generic, srcds, minecraft], mock: {empty_command: mirror}}
