@@ -1,67 +1,44 @@
-"""Runs the suites on third-party programs, and compares what they find with verdicts.txt.
+"""Runs the suites on third-party programs, and compares what they find with what is committed.
 
-`run.py NETCONFORM [--update]`, in a folder where requirements.txt and package.json are installed.
+`run.py NETCONFORM [--update]`, in a folder where the programs are installed.
 """
 
 import difflib
-import json
-import shlex
-import subprocess
+import re
 import sys
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-NETCONFORM = sys.argv[1]
-# Generous, since a loaded machine must not change a verdict.
-PATIENT = ["--set", "timeout=5s"]
-# With these signatures the rules reply has 2,390 bytes, which is in the gap where the proxy loses the end.
-IN_THE_GAP = json.dumps(["k" * 200] * 10 + ["k" * 175])
+import consoles
+import steam
+from subjects import HERE
+
+ROOT = HERE.parent.parent
 
 
-def verdicts(name: str, suite: str, command: list[str | Path], *options: str) -> Iterator[str]:
-    spawn = shlex.join(map(str, command))
-    report = Path(f"{name}.json")
-    report.unlink(missing_ok=True)
-    arguments = [NETCONFORM, "run", suite, "--spawn", spawn, "--report", f"json={report}", *options]
-    with Path(f"{name}.log").open("w") as log:
-        subprocess.run(arguments, stdout=log, check=False)
-    cases = json.loads(report.read_text())["cases"]
-    counts = Counter(case["outcome"] for case in cases)
-    yield f"# {name}: " + ", ".join(f"{counts[word]} {word}" for word in ("passed", "failed", "warned", "skipped"))
-    for case in sorted(cases, key=lambda case: case["id"]):
-        if case["outcome"] in ("failed", "warned"):
-            broken = sorted({each["id"] for violation in case["violations"] for each in violation["requirements"]})
-            yield f"{name} {case['outcome']} {case['id'].split('/', 3)[3]} {' '.join(broken)}"
+def differences(path: Path, found: str) -> list[str]:
+    if "--update" in sys.argv:
+        path.write_text(found)
+    return list(difflib.unified_diff(path.read_text().splitlines(), found.splitlines(), str(path), "found", lineterm=""))
 
 
-def proxy_verdicts(name: str, *settings: str) -> Iterator[str]:
-    with subprocess.Popen([NETCONFORM, "mock", "arma3", "--quiet", *settings], stdout=subprocess.PIPE) as mock:
-        try:
-            assert mock.stdout
-            address = json.loads(mock.stdout.readline())["listening"]["udp"]
-            yield from verdicts(name, "arma3/server", [sys.executable, HERE / "proxy.py", address])
-        finally:
-            mock.terminate()
-
-
-def all_verdicts() -> Iterator[str]:
-    for name in ("python-a2s", "opengsq", "little-a2s", "qstat"):
-        yield from verdicts(name, "arma3/client", [sys.executable, HERE / "clients.py", name], "--jobs", "6", *PATIENT)
-    for name in ("gamedig", "steam-server-query"):
-        yield from verdicts(name, "arma3/client", ["node", HERE / "clients.mjs", name], "--jobs", "6", *PATIENT)
-    yield from proxy_verdicts("source-query-proxy")
-    yield from proxy_verdicts("source-query-proxy-2390", "--set", f"signatures={IN_THE_GAP}")
+def with_section(page: Path, text: str) -> str:
+    filled, count = re.subn(r"(?s)(<!-- interop -->\n).*?(<!-- end -->)", lambda found: f"{found[1]}{text}\n{found[2]}", page.read_text())
+    assert count == 1
+    return filled
 
 
 def main() -> int:
-    expected, found = HERE / "verdicts.txt", list(all_verdicts())
-    if "--update" in sys.argv:
-        expected.write_text("\n".join(found) + "\n")
-    differences = list(difflib.unified_diff(expected.read_text().splitlines(), found, "expected", "found", lineterm=""))
-    print("\n".join(differences or [line for line in found if line.startswith("#")]))
-    return bool(differences)
+    results = consoles.run_all()
+    lines = [*steam.all_verdicts(), *consoles.all_verdicts(results)]
+    readme, page, headline = ROOT / "README.md", ROOT / "docs/libraries.md", consoles.headline(results)
+    problems = [
+        *differences(HERE / "verdicts.txt", "\n".join(lines) + "\n"),
+        *differences(page, with_section(page, f"{headline}\n\n{consoles.table(results)}")),
+        *differences(readme, with_section(readme, f"**{headline}**")),
+        *consoles.contradictions(results),
+    ]
+    print("\n".join(problems or [line for line in lines if line.startswith("#")]))
+    return bool(problems)
 
 
 sys.exit(main())

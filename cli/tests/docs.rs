@@ -65,8 +65,14 @@ fn console_examples_print_what_they_show() {
 }
 
 #[test]
+fn the_manuals_adapter_is_the_one_that_the_interop_run_uses() {
+    let read = |path| fs::read_to_string(repository().join(path)).unwrap();
+    assert_eq!(blocks(&read("docs/adapters.md"), "python"), [read("examples/adapters/mcrcon_adapter.py")]);
+}
+
+#[test]
 fn config_examples_load() {
-    for protocol in ["rcon", "matchmaking", "rtype", "arma3"] {
+    for protocol in ["rcon", "matchmaking", "rtype", "arma3", "source-rcon", "battleye"] {
         let page = fs::read_to_string(repository().join(format!("docs/protocols/{protocol}.md"))).unwrap();
         let sandbox = Sandbox::new();
         sandbox
@@ -100,6 +106,16 @@ fn settings_table(protocol: &Protocol) -> String {
     table
 }
 
+fn profiles_table(protocol: &Protocol) -> String {
+    let mut table = String::from("| Profile | Its own defaults |\n|---|---|\n");
+    for profile in protocol.profiles().filter(|profile| !protocol.defaults(profile).is_empty()) {
+        let spelt = |(name, text): (&String, &String)| format!("`{name}={}`", text.escape_debug());
+        let defaults: Vec<_> = protocol.defaults(profile).iter().map(spelt).collect();
+        writeln!(table, "| `{profile}` | {} |", defaults.join(", ")).unwrap();
+    }
+    table
+}
+
 fn requirements_table(protocol: &Protocol) -> String {
     let mut table =
         String::from("| Id | Profile | Role | Level | Requirement | Basis |\n|---|---|---|---|---|---|\n");
@@ -125,10 +141,10 @@ fn generated_tables_are_current() {
         let page = fs::read_to_string(&path).unwrap();
         assert!(section.is_match(&page));
         let current = section.replace_all(&page, |found: &Captures<'_>| {
-            let table = if &found[1] == "settings" {
-                settings_table(&protocol)
-            } else {
-                requirements_table(&protocol)
+            let table = match &found[1] {
+                "settings" => settings_table(&protocol),
+                "profiles" => profiles_table(&protocol),
+                _ => requirements_table(&protocol),
             };
             format!("<!-- generated: {} -->\n{table}<!-- end -->", &found[1])
         });

@@ -1,5 +1,8 @@
 //! Source RCON: length-prefixed packets on TCP.
 
+use std::cmp::Ordering;
+use std::time::Duration;
+
 use serde_json::json;
 
 use crate::binary::{Fields, Given, Reader, insert_text};
@@ -7,14 +10,17 @@ use crate::{Codec, Dialect, EncodeError, Finding, Frame, Side, Start};
 
 const SIZE: &str = "SRCON-1";
 const TERMINATOR: &str = "SRCON-2";
+const REQUEST_ID: &str = "SRCON-19";
 const WHOLE_REQUESTS: &str = "SRCON-33";
 const SERVER_TYPES: &str = "SRCON-35";
 
 /// What `size` counts beside the body: the id, the type and two NULs.
 const OVERHEAD: usize = 10;
+const BODY_AT: usize = 12;
 const MAX_SERVER_SIZE: usize = 16 << 20;
 const MAX_CLIENT_SIZE: usize = 64 << 10;
 const MINECRAFT_BUFFER: usize = 1460;
+const SUSPICIOUS_PAUSE: Duration = Duration::from_secs(2);
 const TRAILER: &[u8] = &[0, 1, 0, 0];
 const KEEP_ALIVE: &[u8] = b"Keep Alive";
 /// What Squad writes outside any packet, after two empty ones.
@@ -35,20 +41,25 @@ const TYPES: [(&str, Side, i32, &[u8]); 8] = [
 pub(crate) fn codec(dialect: &Dialect, start: Start) -> Box<dyn Codec> {
     let setting = |name| dialect.settings.text(name);
     Box::new(Packets {
-        whole_reads: start == Start::Beginning && setting("whole_reads") == "yes",
+        refuses_split: start == Start::Beginning && setting("whole_reads") != "no",
+        refuses_joined: start == Start::Beginning && setting("whole_reads") == "yes",
         has_keep_alives: setting("chatter") == "keep_alive",
         has_strays: setting("trailer") == "squad",
-        empties: if start == Start::Anywhere { 2 } else { 0 },
+        empties: u8::from(start == Start::Anywhere),
+        is_at_start: start == Start::Anywhere,
     })
 }
 
 struct Packets {
-    /// Whether each read from a client must be one packet.
-    whole_reads: bool,
+    /// Whether a read from a client may not end inside a packet, or not hold several.
+    refuses_split: bool,
+    refuses_joined: bool,
     has_keep_alives: bool,
     has_strays: bool,
     /// How many of the last packets were empty responses.
     empties: u8,
+    /// Whether nothing is known of what came before.
+    is_at_start: bool,
 }
 
 impl Packets {
@@ -80,18 +91,14 @@ impl Packets {
             fields.insert("end_hex".into(), hex::encode(reader.rest()).into());
             let detail =
                 "the packet does not end in two NULs; `size` may count characters, or leave something out";
-            findings.push(Finding::unplaced(TERMINATOR, "", detail));
+            findings.push(Finding::new(TERMINATOR, "", reader.at, detail));
         }
         if let Some(at) = body
             .iter()
             .position(|byte| *byte == 0)
             .filter(|_| matches!(kind, "auth" | "command" | "response"))
         {
-            findings.push(Finding::unplaced(
-                TERMINATOR,
-                "",
-                format!("a NUL ends the text early, at byte {}", 12 + at),
-            ));
+            findings.push(Finding::new(TERMINATOR, "", BODY_AT + at, "a NUL ends the text early"));
         }
         if from == Side::Server && matches!(kind, "event" | "unknown") {
             findings.push(Finding::new(
@@ -99,6 +106,14 @@ impl Packets {
                 "code",
                 8,
                 format!("a server sends types 0 and 2, not {code}"),
+            ));
+        }
+        if from == Side::Client && id == -1 {
+            findings.push(Finding::new(
+                REQUEST_ID,
+                "id",
+                4,
+                "-1 stands for a refusal, so no request may have it",
             ));
         }
         if from == Side::Client && packet.len() > MINECRAFT_BUFFER {
@@ -127,7 +142,10 @@ fn length(from: Side, bytes: &[u8]) -> Result<Option<usize>, Finding> {
 
 impl Codec for Packets {
     fn decode(&mut self, from: Side, bytes: &[u8]) -> Result<Option<Frame>, Finding> {
-        if self.has_strays && from == Side::Server && self.empties >= 2 && bytes.starts_with(STRAY) {
+        // A packet of size 256 with id 0 starts with the same bytes.
+        let is_stray =
+            (self.empties >= 2 && bytes.starts_with(STRAY)) || (self.is_at_start && bytes == STRAY);
+        if self.has_strays && from == Side::Server && is_stray {
             self.empties = 0;
             return Ok(Some(Frame {
                 value: json!({"type": "stray"}),
@@ -136,12 +154,17 @@ impl Codec for Packets {
             }));
         }
         let length = length(from, bytes)?;
-        if self.whole_reads && from == Side::Client && length != Some(bytes.len()) {
-            let what = if length.is_some_and(|length| length < bytes.len()) { "more" } else { "less" };
+        let (is_refused, what) = match length.map_or(Ordering::Less, |length| bytes.len().cmp(&length)) {
+            Ordering::Less => (self.refuses_split, "less"),
+            Ordering::Equal => (false, ""),
+            Ordering::Greater => (self.refuses_joined, "more"),
+        };
+        if is_refused && from == Side::Client {
             let detail = format!("one read held {what} than one packet, and Minecraft closes on that");
             return Err(Finding::unplaced(WHOLE_REQUESTS, "", detail));
         }
         let Some(packet) = length.and_then(|length| bytes.get(..length)) else { return Ok(None) };
+        self.is_at_start = false;
         let is_empty_response = packet[8..] == [0; 6];
         self.empties = if is_empty_response { self.empties.saturating_add(1) } else { 0 };
         self.read(from, packet).map(Some)
@@ -164,8 +187,8 @@ impl Codec for Packets {
         }
     }
 
-    fn patience(&self) -> Option<std::time::Duration> {
-        Some(std::time::Duration::from_secs(2))
+    fn patience(&self) -> Option<Duration> {
+        Some(SUSPICIOUS_PAUSE)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The product as its users meet it.
 
 mod arma3;
+mod battleye;
 mod commands;
 mod hostile;
 mod http;
@@ -9,6 +10,7 @@ mod matchmaking;
 mod rcon;
 mod rtype;
 mod secrets;
+mod source_rcon;
 mod steps;
 mod subjects;
 #[path = "../support/mod.rs"]

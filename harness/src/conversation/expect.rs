@@ -9,6 +9,7 @@ use tokio::time::Instant;
 
 use super::actors::Actor;
 use super::parts::Parts;
+use super::peers::wrong_result;
 use super::{Conversation, Progress, spoken};
 use crate::Cause;
 use crate::evidence::Breach;
@@ -284,7 +285,19 @@ impl Conversation<'_> {
             .as_ref()
             .and_then(|link| link.missing_parts())
             .filter(|_| passed_over.is_none());
+        let is_adapter = matches!(self.case.actors[actor].place, Place::Adapter);
         let breach = match heard {
+            Heard::Message(result) if is_adapter => {
+                let mismatch =
+                    options[0].pattern().and_then(|first| first.mismatch(&result.value, &self.captures));
+                wrong_result(&result, expected, mismatch)
+            }
+            Heard::Nothing if is_adapter => {
+                Breach::step(format!("the client gave no result within {waited}"), expected, "nothing")
+            }
+            Heard::Closed(_) if is_adapter => {
+                Breach::step("the client ended without a result", expected, "nothing")
+            }
             Heard::Nothing if let Some(finding) = &missing_parts => {
                 self.breach_of(finding, "a split reply stayed incomplete")
             }

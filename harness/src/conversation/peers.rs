@@ -4,7 +4,7 @@ use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Message, Side};
+use netconform_protocols::{Message, Mismatch, Side};
 use netconform_transport::{Door, Event, Mock, Observation};
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -73,6 +73,16 @@ impl<'a> Conversation<'a> {
             ..Breach::step(summary, r#"a line such as {"ok":true}"#, line)
         }
         .into())
+    }
+}
+
+pub(super) fn wrong_result(result: &Message, expected: String, mismatch: Option<Mismatch>) -> Breach {
+    match mismatch.filter(|mismatch| mismatch.path.starts_with("value")) {
+        Some(mismatch) => Breach::of_mismatch("the client returned a wrong value, and no error", mismatch),
+        None if result.value["ok"] == true => {
+            Breach::step("the client reported success, and wrongly", expected, result.brief())
+        }
+        None => Breach::step("the client reported an error", expected, result.brief()),
     }
 }
 

@@ -84,7 +84,12 @@ fn check_header(bytes: &[u8], fields: &mut Fields, findings: &mut Vec<Finding>) 
 fn read_text(reader: &Reader<'_>, name: &str, fields: &mut Fields) -> Result<(), Finding> {
     insert_text(fields, name, reader.rest());
     match reader.rest().ends_with(&[0]) {
-        true => Err(Finding::unplaced(NO_TERMINATOR, "", format!("the {name} is ended with a NUL"))),
+        true => Err(Finding::new(
+            NO_TERMINATOR,
+            "",
+            reader.at + reader.rest().len() - 1,
+            format!("the {name} is ended with a NUL"),
+        )),
         false => Ok(()),
     }
 }

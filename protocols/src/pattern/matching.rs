@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use netconform_syntax::Span;
 use serde_json::Value;
 
-use super::{Comparison, Pattern, Test, brief, compare_numbers};
+use super::{BRIEF_BYTES, Comparison, Pattern, Test, brief, compare_numbers};
 use crate::Captures;
 use crate::template::spell;
 
@@ -134,6 +134,12 @@ impl Attempt<'_> {
             (Test::Len(_) | Test::Array(_), Some(value), Some(length)) => {
                 format!("length {length}: {}", brief(value))
             }
+            (Test::Equals(wanted), Some(Value::String(text)), _)
+                if let Some(difference) =
+                    self.fill(wanted).as_str().and_then(|wanted| far_difference(wanted, text)) =>
+            {
+                difference
+            }
             (_, Some(value), _) => brief(value),
         };
         Box::new(Mismatch {
@@ -143,6 +149,19 @@ impl Attempt<'_> {
             span: pattern.span.clone(),
         })
     }
+}
+
+/// Where `text` leaves `wanted`, if that is further in than a quotation of both would show.
+fn far_difference(wanted: &str, text: &str) -> Option<String> {
+    let same = wanted.bytes().zip(text.bytes()).take_while(|(wanted, byte)| wanted == byte).count();
+    let (start, rest) = text.split_at(text.floor_char_boundary(same));
+    let [same, length, wanted] = [start, text, wanted].map(|text| text.chars().count());
+    (start.len() > BRIEF_BYTES / 2).then(|| match rest {
+        "" => format!("only the first {length} of those {wanted} characters"),
+        rest => {
+            format!("{length} characters for {wanted}; after the first {same} comes {}", brief(&rest.into()))
+        }
+    })
 }
 
 fn within(mut checked: Checked, segment: impl FnOnce() -> String) -> Checked {

@@ -49,7 +49,7 @@ settings:
   chatter: {choice: [none, keep_alive, chat], about: "Mock server: what it sends unasked"}
   chatter_interval: {duration: 10s, about: "Mock server: how often"}
   max_request: {integer: 4096, min: 10, max: 65536, about: "Mock server: the largest `size` that it takes without closing"}
-  whole_reads: {choice: ["no", "yes"], about: "Mock server: whether it closes unless each read is one packet"}
+  whole_reads: {choice: ["no", "yes", or_more], about: "Mock server: whether it closes unless each read is one whole packet, or several"}
   next_frame: {choice: ["no", "yes"], about: "Mock server: whether verdicts and trailers wait for `frame`"}
   frame: {duration: 15ms, about: "Mock server: how long they then wait"}
   bans: {choice: ["no", "yes"], about: "Mock server: whether it bans an address after 6 failures in 30 s, or 11 in all"}

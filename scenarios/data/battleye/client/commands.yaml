@@ -55,12 +55,13 @@ cases:
     title: "A reply ${what} is ignored, and the good one after it returned"
     checks: BE-3
     table:
-      - {id: checksum, what: with one bit of its checksum wrong, crc: flipped}
-      - {id: big-endian, what: with a big-endian checksum, crc: big_endian}
+      - {id: checksum, what: with one bit of its checksum wrong, crc: flipped, more: ""}
+      - {id: big-endian, what: with a big-endian checksum, crc: big_endian, more: ""}
+      - {id: two-in-one, what: with another packet in its datagram, crc: flipped, more: 4245ef822444ff010162}
     rules:
       - received: ${request}
         keep: true
-        reply: {type: reply, sequence: "${sequence}", text: forged, crc: "${crc}"}
+        reply: {type: reply, sequence: "${sequence}", text: forged, crc: "${crc}", extra_hex: "${more}"}
         invalid: true
     steps: *undisturbed
 

@@ -100,16 +100,10 @@ cases:
       - sending: {type: reply, text: the reply, sequence: {$capture: sequence}}
         reply: [{type: reply, sequence: "${sequence}", text: the, crc: flipped}, {hex: 207265706c79}]
         invalid: true
-    steps: &garbled
+    steps:
       - do: warm-up
       - {do: fails, with: {line: echo the reply}}
       - do: next-or-fail
-
-  - id: bad-header/two-in-one
-    title: Two packets in one datagram are not returned as one text
-    checks: BE-3
-    rules: [{sending: "${reply}", patch: {extra_hex: 4245ef822444ff010162, crc: flipped}}]
-    steps: *garbled
 
   - id: lost/reply
     title: A command whose reply is lost is reported, or sent again and its answer accepted

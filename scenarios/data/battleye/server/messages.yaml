@@ -83,7 +83,7 @@ cases:
     steps:
       - do: bare-login
       - do: first-message
-      - {any_order: {$repeat: [{type: message, sequence: "${first}"}], times: 4}, timer: 12s, within: "${settle}"}
+      - {any_order: [&again {type: message, sequence: "${first}"}, *again, *again, *again], timer: 12s, within: "${settle}"}
 
   - id: slow/acknowledged
     title: "A message that is acknowledged ${when} does not come again"

@@ -6,4 +6,4 @@ cases:
     checks: RCON-18
     steps:
       - call: {op: login}
-      - expect: {}
+      - expect: {type: {$absent: false}}

@@ -60,7 +60,7 @@ cases:
   - id: requests/whole
     title: Each request is one write
     checks: SRCON-33
-    mock: {whole_reads: "yes"}
+    mock: {whole_reads: or_more}
     steps:
       - {do: login, checks: SRCON-33}
       - {do: ask, times: 20}

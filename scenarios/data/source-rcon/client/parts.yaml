@@ -7,17 +7,18 @@ vars:
   part: {type: response, body: {$len: {$gte: 50}}}
   a: {$repeat: a, times: "${part_size}"}
   b: {$repeat: b, times: "${part_size}"}
-  three_parts: {$join: ["${a}", "${b}", {$repeat: c, times: 100}]}
+  c: {$repeat: c, times: 100}
+  three_parts: {$join: ["${a}", "${b}", "${c}"]}
 cases:
   - id: parts
     title: "A reply of ${what} is joined"
-    checks: ${checks}
+    checks: ${joins}
     table:
-      - {id: paused, checks: "${joins}", what: three packets with pauses, text: "${three_parts}", gap: "${pause}"}
-      - {id: many, checks: "${joins}", what: twenty packets, text: {$repeat: "${a}", times: 20}, gap: 5ms}
-      - {id: all-full, checks: "${joins}", what: two full packets, text: {$join: ["${a}", "${b}"]}, gap: "${pause}"}
+      - {id: paused, what: three packets with pauses, text: "${three_parts}", held: "${part}"}
+      - {id: all-full, what: two full packets, text: {$join: ["${a}", "${b}"]}, held: "${part}"}
+      - {id: many, what: twenty packets, text: {$join: [{$repeat: "${a}", times: 19}, "${c}"]}, held: {type: response, body: "${c}"}}
     mock: {long_output: "${text}"}
-    rules: [{sending: "${part}", delay: "${gap}"}]
+    rules: [{sending: "${held}", delay: "${pause}"}]
     steps: &joined
       - do: warm-up
       - do: ask-long

@@ -1,19 +1,16 @@
-"""Adapters for Steam query clients: `clients.py python-a2s|opengsq|little-a2s|qstat`."""
+"""Adapters for Steam query clients: `steam_clients.py python-a2s|opengsq|little-a2s|qstat`."""
 
 import asyncio
 import json
-import os
 import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-ADDRESS = (os.environ["NETCONFORM_HOST"], int(os.environ["NETCONFORM_PORT"]))
-Operations = dict[str, Callable[[dict[str, Any]], Any]]
+from adapter import ADDRESS, Operations, serve
 
 
 def python_a2s() -> Operations:
@@ -104,18 +101,5 @@ def qstat() -> Operations:
     }
 
 
-def main() -> None:
-    libraries = {"python-a2s": python_a2s, "opengsq": opengsq, "little-a2s": little_a2s, "qstat": qstat}
-    operations = libraries[sys.argv[1]]()
-    for line in sys.stdin:
-        operation = json.loads(line)
-        result: dict[str, Any] = {"unsupported": True}
-        if operation["op"] in operations:
-            try:
-                result = {"ok": True, "value": operations[operation["op"]](operation)}
-            except Exception as error:  # noqa: BLE001 - whatever the library raises is its way to report a failure
-                result = {"ok": False, "error": repr(error)}
-        print(json.dumps(result, default=str), flush=True)
-
-
-main()
+libraries = {"python-a2s": python_a2s, "opengsq": opengsq, "little-a2s": little_a2s, "qstat": qstat}
+serve(libraries[sys.argv[1]]())

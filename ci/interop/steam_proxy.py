@@ -1,4 +1,4 @@
-"""Runs source-query-proxy in front of a server: `proxy.py HOST:PORT`."""
+"""Runs source-query-proxy in front of a server: `steam_proxy.py HOST:PORT`."""
 
 import json
 import os

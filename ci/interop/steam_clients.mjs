@@ -1,11 +1,6 @@
-// Adapters for Steam query clients: `clients.mjs gamedig|steam-server-query`.
-import { createRequire } from "node:module";
-import { createInterface } from "node:readline";
+// Adapters for Steam query clients: `steam_clients.mjs gamedig|steam-server-query`.
+import { host, load, port, serve } from "./adapter.mjs";
 
-// The packages are installed in the working directory, not beside this file.
-const load = createRequire(`${process.cwd()}/`);
-const host = process.env.NETCONFORM_HOST;
-const port = Number(process.env.NETCONFORM_PORT);
 const address = `${host}:${port}`;
 const hex = (text) => Buffer.from(text).toString("hex");
 
@@ -47,12 +42,4 @@ const libraries = {
   },
 };
 
-const operations = libraries[process.argv[2]]();
-for await (const line of createInterface({ input: process.stdin })) {
-  const operation = JSON.parse(line);
-  const result = await operations[operation.op]?.(operation).then(
-    (value) => ({ ok: true, value }),
-    (error) => ({ ok: false, error: String(error) }),
-  );
-  console.log(JSON.stringify(result ?? { unsupported: true }));
-}
+await serve(libraries[process.argv[2]]());
