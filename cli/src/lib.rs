@@ -1,12 +1,20 @@
 //! netconform as a library: load a plan, run it against a subject, and read the results.
+//! [`Tests`] does all that inside `cargo test`.
+
+mod addresses;
+mod testing;
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
 pub use netconform_harness as harness;
 pub use netconform_protocols as protocols;
+pub use netconform_reports as reports;
 pub use netconform_syntax as syntax;
 pub use netconform_transport as transport;
+
+pub use addresses::{local_places, places};
+pub use testing::Tests;
 
 use harness::Mocks;
 use protocols::{Dialect, Side};

@@ -5,7 +5,7 @@ mod commands;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Messages are trees of small allocations.
 #[global_allocator]
@@ -22,6 +22,7 @@ struct Cli {
 const EXAMPLES: &str = "\
 Examples:
   netconform run --mock
+  netconform init source-rcon --spawn './server {port}' && netconform run
   netconform run arcus/server --profile v2 --spawn './game {port}'
   netconform mock arcus --profile v2 --listen 127.0.0.1:19001
   netconform decode arcus --profile v2 --from server 617263000100";
@@ -29,7 +30,11 @@ Examples:
 #[derive(Subcommand)]
 enum Command {
     /// Run suites or scenario files against a server or client
-    Run(commands::run::Run),
+    Run(Box<commands::run::Run>),
+    /// Write a project file and an example scenario
+    Init(commands::init::Init),
+    /// Render, merge or compare saved JSON reports
+    Report(commands::report::Report),
     /// Stand in for a server or a client
     Mock(commands::mock::Mock),
     /// Print the messages in some bytes, one JSON line each
@@ -38,10 +43,19 @@ enum Command {
     Encode(commands::convert::Encode),
     /// List the cases that `run` would select
     List(commands::list::List),
-    /// Load scenario and rules files without running them
+    /// Load scenario, rules, project and baseline files without running them
     Check(commands::check::Check),
-    /// Print the JSON Schema of scenario and rules files, for an editor
-    Schema,
+    /// Print a protocol's golden packets as JSON, for your own unit tests
+    Vectors(commands::vectors::Vectors),
+    /// Print the JSON Schema of scenario and rules files, or of the JSON report
+    #[command(after_help = "Example:\n  netconform schema report > report.schema.json")]
+    Schema {
+        #[arg(default_value = "scenario", value_parser = ["scenario", "report"])]
+        of: String,
+    },
+    /// Print the completions for a shell
+    #[command(after_help = "Example:\n  source <(netconform completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -61,8 +75,17 @@ fn main() -> ExitCode {
         Command::Encode(encode) => encode.execute(),
         Command::List(list) => list.execute(),
         Command::Check(check) => Ok(check.execute()),
-        Command::Schema => {
-            commands::print(netconform_schemas::file("scenario.schema.json").unwrap_or_default()).map(|()| 0)
+        Command::Init(init) => init.execute(),
+        Command::Report(report) => report.execute(),
+        Command::Vectors(vectors) => vectors.execute(),
+        Command::Schema { of } => {
+            commands::print(netconform_schemas::file(&format!("{of}.schema.json")).unwrap_or_default())
+                .map(|()| 0)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "netconform", &mut script);
+            commands::print(&String::from_utf8_lossy(&script)).map(|()| 0)
         }
     };
     ExitCode::from(finished.unwrap_or_else(|error| commands::complain(&error)))

@@ -40,7 +40,7 @@ impl Variant {
                 cases: suite.cases.iter().filter(cites).cloned().collect(),
             };
             return simulate(
-                &Plan { suites: vec![part], overrides: self.overrides() },
+                &Plan { suites: vec![part], overrides: self.overrides(), ..Plan::default() },
                 Arc::new(self.clone()),
             );
         }
@@ -49,6 +49,7 @@ impl Variant {
             profile: Some(suite.dialect.profile.clone()),
             overrides: self.overrides(),
             filters: filter.map(str::to_owned).into_iter().collect(),
+            shard: None,
         };
         simulate(&Plan::load(&selection).unwrap(), Arc::new(self.clone()))
     }
@@ -169,7 +170,7 @@ fn main() {
                 Box::new(|suite| {
                     let alone = Suite { dialect: suite.dialect.clone(), role: suite.role, cases: vec![case] };
                     all_pass(&simulate(
-                        &Plan { suites: vec![alone], overrides: Overrides::default() },
+                        &Plan { suites: vec![alone], overrides: Overrides::default(), ..Plan::default() },
                         Arc::new(BuiltInMocks),
                     ))
                 }),

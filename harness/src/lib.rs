@@ -6,10 +6,15 @@ mod outcome;
 mod plan;
 mod runner;
 mod scenario;
+mod shard;
 mod subject;
+mod verdict;
 
-pub use outcome::{CaseResult, Cause, Excerpt, Halt, Outcome, Run, SuiteInfo, Summary, Verdict, Violation};
-pub use plan::{Plan, Selection, Suite, check_file, scenario_files};
+pub use conversation::Snapshots;
+pub use outcome::{CaseResult, Cause, Excerpt, Mark, Outcome, Violation};
+pub use plan::{Plan, Selection, Suite, check_file, example, has_cases, scenario_files};
 pub use runner::{Event, Options, run};
 pub use scenario::{CASE_KEYS, Case, FILE_KEYS, STEP_KEYS};
+pub use shard::Shard;
 pub use subject::{Mocks, Places, Subject};
+pub use verdict::{Halt, Run, Shards, SuiteInfo, Summary, Verdict};

@@ -1,25 +1,32 @@
-//! Results as reports see them, free of secrets, and the verdict that follows from them.
+//! A case's result as reports see it, free of secrets.
 
-use std::collections::{BTreeSet, HashSet};
+use std::fmt;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use netconform_protocols::{Level, Requirement, Side};
 use netconform_syntax::Location;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// In the order in which they outweigh each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
+    Skipped,
     Passed,
     /// It broke a SHOULD and nothing more.
     Warned,
     Failed,
-    Skipped,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(Self::NAMED[*self as usize].0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Cause {
     /// A step did not go as the case says.
@@ -37,7 +44,7 @@ pub enum Cause {
     Scenario,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Violation {
     pub cause: Cause,
     pub level: Level,
@@ -54,19 +61,31 @@ pub struct Violation {
 }
 
 /// One line of a transcript: a message, bytes that are none, or a note about the connection.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Excerpt {
-    pub at_ms: u64,
+    pub at_ms: f64,
     pub actor: String,
+    /// `None` for an adapter's line.
+    pub endpoint: Option<String>,
     pub from: Option<Side>,
     pub note: Option<String>,
     pub decoded: Value,
     /// The first bytes, with `**` for each secret one.
     pub hex: String,
     pub length: usize,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<Mark>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+/// What a violation is about in a message. The range of bytes is empty where it is not known.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Mark {
+    pub field: Option<String>,
+    pub start: usize,
+    pub end: usize,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct CaseResult {
     pub id: String,
     pub suite: String,
@@ -78,18 +97,31 @@ pub struct CaseResult {
     pub duration_ms: f64,
     pub skip_reason: Option<String>,
     pub violations: Vec<Violation>,
-    /// What was tried again because a datagram may have been lost.
+    /// What was tried again because a datagram may have been lost, and which snapshots were written.
     pub notes: Vec<String>,
     /// The command that runs this case alone, if it has violations.
     pub rerun: Option<String>,
-    #[serde(skip)]
-    pub role: Side,
-    /// What the case itself cites.
-    #[serde(skip)]
-    pub checks: Arc<[Arc<Requirement>]>,
+    /// The ids of what the case itself cites.
+    pub checks: Vec<String>,
+    /// `None` for a built-in case.
+    pub location: Option<Location>,
+    /// Whether it is the opening probe, which is among the results only if it failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_probe: bool,
+    /// With `--repeat`, that of each time that it ran.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outcomes: Vec<Outcome>,
+    pub conversation: Vec<Excerpt>,
 }
 
 impl Outcome {
+    pub const NAMED: [(&str, Self); 4] = [
+        ("skipped", Self::Skipped),
+        ("passed", Self::Passed),
+        ("warned", Self::Warned),
+        ("failed", Self::Failed),
+    ];
+
     pub(crate) fn of(violations: &[Violation], skipped: bool) -> Self {
         match violations.iter().map(|violation| violation.level).max() {
             Some(Level::Must) => Self::Failed,
@@ -100,120 +132,45 @@ impl Outcome {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Summary {
-    pub passed: usize,
-    pub failed: usize,
-    pub warned: usize,
-    pub skipped: usize,
-}
+impl CaseResult {
+    /// The side under test.
+    pub fn role(&self) -> Side {
+        if self.suite.ends_with("/client") { Side::Client } else { Side::Server }
+    }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct SuiteInfo {
-    pub suite: String,
-    pub profile: String,
-    pub settings: Value,
-}
+    /// Its id with its suite and profile, which no other case of a run has.
+    pub fn qualified(&self) -> String {
+        qualified(&self.suite, &self.profile, &self.id)
+    }
 
-/// Why a run ended early.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Halt {
-    Interrupted,
-    /// The subject went away, and no case had asked it to.
-    Lost,
-    Unreachable {
-        reason: String,
-        output: Vec<String>,
-    },
-}
+    /// The requirements that it found broken, other than those that are optional.
+    pub fn broken(&self) -> impl Iterator<Item = &str> {
+        let binding = self.violations.iter().filter(|violation| violation.level > Level::May);
+        binding.flat_map(|violation| &violation.requirements).map(|cited| cited.id.as_str())
+    }
 
-impl Halt {
-    pub fn reason(&self) -> &str {
-        match self {
-            Self::Interrupted => "the run was interrupted",
-            Self::Lost => "the subject did not come back",
-            Self::Unreachable { reason, .. } => reason,
+    pub fn varies(&self) -> bool {
+        self.outcomes.iter().any(|outcome| *outcome != self.outcomes[0])
+    }
+
+    /// Takes in another run of the same case, and keeps the worse result.
+    pub(crate) fn add_repeat(&mut self, again: Self) {
+        let mut outcomes = std::mem::take(&mut self.outcomes);
+        let ran = |outcome: &Outcome| *outcome != Outcome::Skipped;
+        outcomes.extend(Some(self.outcome).filter(|outcome| outcomes.is_empty() && ran(outcome)));
+        outcomes.extend(Some(again.outcome).filter(ran));
+        if again.outcome > self.outcome {
+            *self = again;
         }
+        self.outcomes = outcomes;
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Passed,
-    Failed,
-    /// A scenario could not be carried out.
-    Invalid,
-    Unreachable,
-    Incomplete,
+pub(crate) fn qualified(suite: &str, profile: &str, id: &str) -> String {
+    let prefix = format!("{suite}/{profile}/");
+    if id.starts_with(&prefix) { id.to_owned() } else { prefix + id }
 }
 
-pub struct Run {
-    pub subject: String,
-    pub suites: Vec<SuiteInfo>,
-    pub cases: Vec<CaseResult>,
-    pub halt: Option<Halt>,
-    /// Whether a broken SHOULD fails the run.
-    pub strict: bool,
-    pub started: SystemTime,
-    pub duration: Duration,
-}
-
-impl Run {
-    pub fn summary(&self) -> Summary {
-        let count = |outcome| self.cases.iter().filter(|case| case.outcome == outcome).count();
-        Summary {
-            passed: count(Outcome::Passed),
-            failed: count(Outcome::Failed),
-            warned: count(Outcome::Warned),
-            skipped: count(Outcome::Skipped),
-        }
-    }
-
-    /// What no case checked because its cases were skipped: the ids of requirements that would fail the run,
-    /// and of cases that cite none.
-    pub fn unchecked(&self) -> BTreeSet<&str> {
-        let (skipped, ran): (Vec<_>, Vec<_>) = self.cases.iter().partition(|case| case.skip_reason.is_some());
-        let checked: HashSet<_> =
-            ran.iter().flat_map(|case| case.checks.iter().map(|cited| (&case.suite, &cited.id))).collect();
-        let least = if self.strict { Level::Should } else { Level::Must };
-        let mut unchecked = BTreeSet::new();
-        for case in skipped {
-            let open = case
-                .checks
-                .iter()
-                .filter(|cited| cited.level >= least && !checked.contains(&(&case.suite, &cited.id)));
-            unchecked.extend(open.map(|cited| cited.id.as_str()));
-            unchecked.extend(case.checks.is_empty().then_some(case.id.as_str()));
-        }
-        unchecked
-    }
-
-    pub fn verdict(&self) -> Verdict {
-        let summary = self.summary();
-        let violations = || self.cases.iter().flat_map(|case| &case.violations);
-        if violations().any(|violation| violation.cause == Cause::Scenario) {
-            Verdict::Invalid
-        } else if summary.failed > 0 || (self.strict && summary.warned > 0) {
-            Verdict::Failed
-        } else if matches!(self.halt, Some(Halt::Unreachable { .. })) {
-            Verdict::Unreachable
-        } else if self.halt.is_some() || summary.skipped == self.cases.len() || !self.unchecked().is_empty() {
-            Verdict::Incomplete
-        } else {
-            Verdict::Passed
-        }
-    }
-
-    pub fn exit_status(&self, allow_incomplete: bool) -> u8 {
-        let excused = allow_incomplete && self.halt.is_none() && self.summary().skipped < self.cases.len();
-        match self.verdict() {
-            Verdict::Passed => 0,
-            Verdict::Failed => 1,
-            Verdict::Invalid => 2,
-            Verdict::Unreachable => 3,
-            Verdict::Incomplete if excused => 0,
-            Verdict::Incomplete => 4,
-        }
-    }
+pub(crate) fn milliseconds(duration: Duration) -> f64 {
+    duration.as_micros() as f64 / 1000.0
 }

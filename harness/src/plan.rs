@@ -11,6 +11,8 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 use wildmatch::WildMatch;
 
+use crate::Shard;
+use crate::outcome::qualified;
 use crate::scenario::{
     BuiltInLibrary, Case, FILE_KEYS, Origin, ScenarioFile, built_in_paths, parse_built_in,
 };
@@ -23,10 +25,17 @@ pub struct Selection {
     pub overrides: Overrides,
     /// A case is selected if any of these globs matches it, or there are none.
     pub filters: Vec<String>,
+    pub shard: Option<Shard>,
 }
 
+#[derive(Default)]
 pub struct Plan {
     pub suites: Vec<Suite>,
+    /// The cases that no filter selects.
+    pub filtered_out: Vec<Suite>,
+    /// The cases of the other shards.
+    pub elsewhere: Vec<Suite>,
+    pub shard: Option<Shard>,
     /// What the dialects were made with, and what a probe of other dialects uses.
     pub overrides: Overrides,
 }
@@ -40,6 +49,21 @@ pub struct Suite {
 }
 
 impl Suite {
+    pub fn with_cases(&self, cases: Vec<Arc<Case>>) -> Self {
+        Self { dialect: self.dialect.clone(), role: self.role, cases }
+    }
+
+    /// Takes out the cases that are not `wanted`, as a suite of their own.
+    pub(crate) fn keep(&mut self, mut wanted: impl FnMut(&Case) -> bool) -> Self {
+        let others = self.cases.extract_if(.., |case| !wanted(case)).collect();
+        self.with_cases(others)
+    }
+
+    /// A case's id with its suite and profile, which a built-in one has already.
+    pub fn qualified(&self, case: &Case) -> String {
+        qualified(&self.name(), &self.dialect.profile, &case.id)
+    }
+
     pub fn name(&self) -> String {
         format!("{}/{}", self.dialect.protocol.name, self.dialect.role(self.role))
     }
@@ -60,12 +84,13 @@ impl Plan {
         }
         let filters: Vec<_> = selection.filters.iter().map(|glob| WildMatch::new(glob)).collect();
         let mut idle_filters: Vec<_> = filters.iter().collect();
+        let mut filtered_out = Vec::new();
         for suite in &mut suites {
             refuse_repeated_ids(&suite.cases)?;
             let prefix = format!("{}/{}/", suite.name(), suite.dialect.profile);
-            suite.cases.retain(|case| {
+            filtered_out.push(suite.keep(|case| {
                 filters.is_empty() || filters.iter().any(|filter| is_selected(case, &prefix, filter))
-            });
+            }));
             idle_filters.retain(|filter| !suite.cases.iter().any(|case| is_selected(case, &prefix, filter)));
             // A first connection can only come first, and what may stop the subject, or earn a ban, should cost no other case.
             suite.cases.sort_by_key(|case| (case.strikes > 0, case.stops, !case.fresh, case.disruptive));
@@ -86,7 +111,20 @@ impl Plan {
         if let Some(filter) = idle_filters.first() {
             return Err(Error::new(format!("the filter `{filter}` selects no case")));
         }
-        Ok(Self { suites, overrides: selection.overrides.clone() })
+        let elsewhere = selection.shard.map(|shard| shard.take(&mut suites)).transpose()?.unwrap_or_default();
+        Ok(Self {
+            suites,
+            filtered_out,
+            elsewhere,
+            shard: selection.shard,
+            overrides: selection.overrides.clone(),
+        })
+    }
+
+    /// Every case that was loaded, whether or not it runs here.
+    pub fn loaded(&self) -> impl Iterator<Item = (&Suite, &Arc<Case>)> {
+        let suites = self.suites.iter().chain(&self.filtered_out).chain(&self.elsewhere);
+        suites.flat_map(|suite| suite.cases.iter().map(move |case| (suite, case)))
     }
 
     pub fn case_count(&self) -> usize {
@@ -249,7 +287,7 @@ fn on_all_cores<T: Send, U: Send>(
     }
 }
 
-fn has_cases(suite: &str) -> bool {
+pub fn has_cases(suite: &str) -> bool {
     !netconform_scenarios::folder(suite).is_empty()
 }
 
@@ -269,6 +307,15 @@ pub(crate) fn built_in_cases(dialect: &Arc<Dialect>, folder: &str, role: Side) -
         .and_then(|file| file.cases(dialect, role, &BuiltInLibrary::new(dialect, role)));
     // Only a setting that no message can hold fails here, and the cases have then refused it already.
     cases.unwrap_or_default()
+}
+
+/// The text of a small scenario to start from.
+pub fn example(protocol: &Arc<Protocol>, profile: &str, role: &str) -> Result<String> {
+    let (dialect, side) = Dialect::new(protocol, Some(profile), &Overrides::default())?.playing(role)?;
+    let path = built_in_paths(&dialect, "examples", side).into_iter().next();
+    let text = path.and_then(|path| netconform_scenarios::file(&path));
+    text.map(str::to_owned)
+        .ok_or_else(|| Error::new(format!("there is no example for {}/{role}", protocol.name)))
 }
 
 pub(crate) fn is_yaml(path: &Path) -> bool {
@@ -301,9 +348,14 @@ enum FileKind {
     Scenario,
     Rules,
     Include,
+    /// A project file or a baseline.
+    Other,
 }
 
 fn kind_of(root: &Node) -> Result<FileKind> {
+    if root.get("suites").is_some() || root.get("known").is_some() {
+        return Ok(FileKind::Other);
+    }
     if root.get("cases").is_some() || root.get("tests").is_some() {
         return Ok(FileKind::Scenario);
     }
@@ -325,6 +377,7 @@ pub fn check_file(path: &Path, profile: Option<&str>, overrides: &Overrides) -> 
     };
     match kind_of(&root)? {
         FileKind::Include => Ok("definitions, which are checked with the files that include them".to_owned()),
+        FileKind::Other => Err(root.error("this is neither a scenario nor a rules file")),
         FileKind::Rules => {
             let name = root.get("protocol").ok_or_else(|| {
                 root.error("`protocol` is missing").help("rules are checked against a protocol's fields")

@@ -33,6 +33,20 @@ pub(crate) struct Definition {
     #[serde(default)]
     exclusive: bool,
     pub secret_fields: Vec<String>,
+    /// Fields in which a server may name its players, each as `NAME` or `TYPE.NAME`.
+    #[serde(default)]
+    pub personal_fields: Vec<String>,
+    /// Fields that differ from run to run, beside ids and times.
+    #[serde(default)]
+    pub varying_fields: Vec<String>,
+    /// Fields that only repeat or measure others.
+    #[serde(default)]
+    pub derived_fields: Vec<String>,
+    /// Whether one message has many right encodings.
+    #[serde(default)]
+    pub compressed: bool,
+    /// What real implementations speak, if not the default profile.
+    usual_profile: Option<String>,
     /// The bytes of a message that are computed from the rest, and so tell of a secret in it.
     #[serde(default)]
     pub checksum: Range<usize>,
@@ -111,6 +125,10 @@ impl Protocol {
 
     pub fn default_profile(&self) -> &str {
         self.profiles().next().expect("every protocol has a profile")
+    }
+
+    pub fn usual_profile(&self) -> &str {
+        self.definition.usual_profile.as_deref().unwrap_or(self.default_profile())
     }
 
     pub fn check_profile(&self, profile: &str) -> Result<()> {

@@ -56,6 +56,13 @@ impl Redactor {
         }
     }
 
+    /// Hides a text where it stands whole.
+    pub fn add_name(&mut self, name: &str) {
+        for form in spellings(name.as_bytes()) {
+            self.pieces.entry(form.len()).or_default().insert(form.to_ascii_lowercase());
+        }
+    }
+
     /// Hides the bytes at `place` in the dump of any message with a secret, and those of `login` wherever a
     /// subject prints them.
     pub(crate) fn hide_checksums(&mut self, place: Range<usize>, login: &[u8]) {
@@ -201,8 +208,10 @@ impl Redactor {
     fn field(&self, name: &str, value: &Value, budget: &mut usize) -> (String, Value) {
         let name = &name[..name.floor_char_boundary(64)];
         *budget = budget.saturating_sub(name.len());
-        let hex =
-            value.as_str().filter(|_| name.ends_with("hex")).map(|hex| &hex[..hex.floor_char_boundary(4096)]);
+        let hex = value
+            .as_str()
+            .filter(|_| name.ends_with("hex"))
+            .map(|hex| &hex[..hex.floor_char_boundary((*budget & !1).max(4096))]);
         let value = match hex.and_then(|hex| hex::decode(hex).ok()) {
             _ if self.is_secret(name) && *value != "" => "***".into(),
             Some(bytes) => self.value(&Self::hex(&bytes, &self.mask(&bytes)).into(), budget),

@@ -49,6 +49,11 @@ impl Setting {
         }
     }
 
+    /// Whether only the mock has a value for it until a user gives one.
+    pub fn is_needed_of_users(&self) -> bool {
+        self.mock.is_some() && self.default_value() == ""
+    }
+
     fn read(&self, name: &str, text: &str) -> Result<Value> {
         let invalid = |problem: String| Error::new(format!("setting `{name}`: {problem}"));
         match &self.kind {

@@ -18,15 +18,20 @@ fn dialect(name: &str) -> Arc<Dialect> {
     Dialect::new(&Protocol::built_in("arcus").unwrap(), (name == "v2").then_some("v2"), &overrides).unwrap()
 }
 
+/// Each with one of `DIALECTS` as its profile.
 fn vectors() -> Vec<Vector> {
-    serde_json::from_str(include_str!("vectors/arcus.json")).unwrap()
+    let label = |vector: Vector| match vector.settings["byte_order"].as_str() {
+        Some(order) => Vector { profile: format!("legacy-{}e", &order[..1]), ..vector },
+        None => vector,
+    };
+    support::vectors("arcus").into_iter().map(label).collect()
 }
 
 impl Vector {
     fn decode(&self) -> Message {
         let start = if self.name.starts_with("hello") { Start::Beginning } else { Start::Anywhere };
         let [message] =
-            decode(&dialect(&self.profile), self.from(), start, [&self.bytes()[..]]).try_into().unwrap();
+            decode(&dialect(&self.profile), self.from, start, [&self.bytes()[..]]).try_into().unwrap();
         message
     }
 }
@@ -39,11 +44,11 @@ fn valid_vectors_decode_to_their_recorded_fields_and_encode_back() {
         for (field, value) in recorded.as_object().unwrap() {
             assert_eq!(&message.value[field], value, "{}: {field}", vector.name);
         }
-        assert_eq!(encode(&dialect, vector.from(), &message.value).bytes, vector.bytes(), "{}", vector.name);
+        assert_eq!(encode(&dialect, vector.from, &message.value).bytes, vector.bytes(), "{}", vector.name);
         // The others are what the SDK accepts but would never send.
         if !vector.name.contains("accept-") {
             assert_eq!(message.findings, [], "{}", vector.name);
-            assert_eq!(encode(&dialect, vector.from(), recorded).bytes, vector.bytes(), "{}", vector.name);
+            assert_eq!(encode(&dialect, vector.from, recorded).bytes, vector.bytes(), "{}", vector.name);
         }
     }
 }
@@ -96,7 +101,7 @@ fn a_stream_gives_the_same_messages_wherever_it_is_cut() {
     for (name, (_, from)) in DIALECTS.into_iter().flat_map(|name| Side::NAMED.map(|side| (name, side))) {
         let dialect = dialect(name);
         let valid =
-            |vector: &Vector| vector.profile == name && vector.from() == from && vector.decoded.is_some();
+            |vector: &Vector| vector.profile == name && vector.from == from && vector.decoded.is_some();
         let packets: Vec<_> = vectors().into_iter().filter(valid).map(|vector| vector.bytes()).collect();
         let stream = packets.concat();
         let whole = decode(&dialect, from, Start::Beginning, [&stream[..]]);

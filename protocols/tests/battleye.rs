@@ -10,7 +10,7 @@ use serde_json::json;
 use support::{Vector, broken, decode_datagrams, dialect, encode, seeded};
 
 fn vectors() -> Vec<Vector> {
-    serde_json::from_str(include_str!("vectors/battleye.json")).unwrap()
+    support::vectors("battleye")
 }
 
 fn read(from: Side, datagrams: &[Vec<u8>]) -> Vec<Message> {
@@ -31,12 +31,12 @@ fn valid_vectors_decode_to_their_fields_and_encode_back() {
     let mut golden = String::new();
     for vector in vectors() {
         let (Some(recorded), name) = (&vector.decoded, &vector.name) else { continue };
-        let message = read(vector.from(), &[vector.bytes()]).remove(0);
+        let message = read(vector.from, &[vector.bytes()]).remove(0);
         assert_eq!(message.findings, [], "{name}");
         for (field, value) in recorded.as_object().unwrap() {
             assert_eq!(&message.value[field.replace("kind", "type")], value, "{name}");
         }
-        let encoded = encode(&dialect("battleye", "arma"), vector.from(), &message.value);
+        let encoded = encode(&dialect("battleye", "arma"), vector.from, &message.value);
         assert_eq!(hex::encode(encoded.bytes), vector.hex, "{name}");
         writeln!(
             golden,
@@ -54,7 +54,7 @@ fn valid_vectors_decode_to_their_fields_and_encode_back() {
 fn invalid_vectors_are_refused_by_cause_and_offset() {
     let mut found = String::new();
     for vector in vectors().into_iter().filter(|vector| vector.invalid.is_some()) {
-        let message = read(vector.from(), &[vector.bytes()]).remove(0);
+        let message = read(vector.from, &[vector.bytes()]).remove(0);
         let [fault] = &message.findings[..] else { panic!("{}: {:?}", vector.name, message.findings) };
         writeln!(found, "{}: {} {fault}", vector.name, fault.requirement).unwrap();
     }
@@ -98,6 +98,6 @@ proptest! {
         let mut bytes = vector.bytes();
         let bit = bit % (8 * bytes.len());
         bytes[bit / 8] ^= 1 << (bit % 8);
-        prop_assert_ne!(&read(vector.from(), &[bytes])[0].findings, &[]);
+        prop_assert_ne!(&read(vector.from, &[bytes])[0].findings, &[]);
     }
 }

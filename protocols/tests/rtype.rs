@@ -11,7 +11,7 @@ use serde_json::json;
 use support::{Vector, broken, decode, decode_datagrams, dialect, encode, seeded};
 
 fn vectors() -> Vec<Vector> {
-    serde_json::from_str(include_str!("vectors/rtype.json")).unwrap()
+    support::vectors("rtype")
 }
 
 fn read(dialect: &Arc<Dialect>, from: Side, bytes: &[u8]) -> Message {
@@ -27,7 +27,7 @@ impl Vector {
     }
 
     fn decode(&self) -> Message {
-        read(&self.dialect(), self.from(), &self.bytes())
+        read(&self.dialect(), self.from, &self.bytes())
     }
 }
 
@@ -46,15 +46,15 @@ fn valid_vectors_decode_to_their_action_and_body_and_survive_our_encoder() {
         assert_eq!(message.findings, [], "{name}");
         // LZ4 output is not unique, so the encoder is judged by what its output decodes to.
         let mut fields = message.value.clone();
-        assert_eq!(encode(&vector.dialect(), vector.from(), &fields).value, message.value, "{name}");
+        assert_eq!(encode(&vector.dialect(), vector.from, &fields).value, message.value, "{name}");
         if message.kind() != Some("other") {
             fields.as_object_mut().unwrap().retain(|field, _| !["body", "code"].contains(&field.as_str()));
-            assert_eq!(encode(&vector.dialect(), vector.from(), &fields).value, message.value, "{name}");
+            assert_eq!(encode(&vector.dialect(), vector.from, &fields).value, message.value, "{name}");
         }
         // Up to here the format allows literals alone.
         if recorded["body"].as_str().unwrap().len() < 12 && !name.contains("padding") {
             assert_eq!(
-                hex::encode(encode(&vector.dialect(), vector.from(), &message.value).bytes),
+                hex::encode(encode(&vector.dialect(), vector.from, &message.value).bytes),
                 vector.hex,
                 "{name}"
             );
@@ -117,7 +117,7 @@ fn golden_packets() {
 #[test]
 fn a_stream_gives_the_same_messages_wherever_it_is_cut() {
     let is_wanted =
-        |vector: &Vector| vector.name.starts_with("tcp-documented") && vector.from() == Side::Server;
+        |vector: &Vector| vector.name.starts_with("tcp-documented") && vector.from == Side::Server;
     let packets: Vec<_> = vectors().into_iter().filter(is_wanted).collect();
     let (stream, dialect) = (
         hex::decode(packets.iter().map(|packet| &*packet.hex).collect::<String>()).unwrap(),

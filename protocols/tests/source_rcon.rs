@@ -10,7 +10,7 @@ use serde_json::json;
 use support::{Vector, broken, decode, dialect, encode, seeded};
 
 fn vectors() -> Vec<Vector> {
-    serde_json::from_str(include_str!("vectors/source-rcon.json")).unwrap()
+    support::vectors("source-rcon")
 }
 
 fn read(profile: &str, from: Side, bytes: &[u8]) -> Vec<Message> {
@@ -22,7 +22,7 @@ fn valid_vectors_decode_to_their_fields_and_encode_back() {
     let mut golden = String::new();
     for vector in vectors() {
         let (Some(recorded), name) = (&vector.decoded, &vector.name) else { continue };
-        let [message] = &read(&vector.profile, vector.from(), &vector.bytes())[..] else { panic!("{name}") };
+        let [message] = &read(&vector.profile, vector.from, &vector.bytes())[..] else { panic!("{name}") };
         assert_eq!(message.findings, [], "{name}");
         for (field, value) in recorded.as_object().unwrap() {
             let ours = match (field.as_str(), message.kind()) {
@@ -35,7 +35,7 @@ fn valid_vectors_decode_to_their_fields_and_encode_back() {
         let mut fields = message.value.clone();
         fields.as_object_mut().unwrap().retain(|field, _| field != "size" && field != "code");
         for fields in [&message.value, &fields] {
-            let encoded = encode(&dialect("source-rcon", &vector.profile), vector.from(), fields);
+            let encoded = encode(&dialect("source-rcon", &vector.profile), vector.from, fields);
             assert_eq!(hex::encode(encoded.bytes), vector.hex, "{name}");
         }
         writeln!(
@@ -54,7 +54,7 @@ fn valid_vectors_decode_to_their_fields_and_encode_back() {
 fn invalid_vectors_are_refused_by_cause_and_offset() {
     let mut found = String::new();
     for vector in vectors().into_iter().filter(|vector| vector.invalid.is_some()) {
-        let mut wire = Wire::new(&dialect("source-rcon", &vector.profile), vector.from(), Start::Anywhere);
+        let mut wire = Wire::new(&dialect("source-rcon", &vector.profile), vector.from, Start::Anywhere);
         wire.buffer_mut().extend_from_slice(&vector.bytes());
         let messages: Vec<_> = std::iter::from_fn(|| wire.next_message().unwrap_or_else(Some)).collect();
         let fault = messages.iter().find_map(|message| message.findings.first().cloned());
@@ -96,7 +96,7 @@ proptest! {
     #[test]
     fn a_stream_gives_the_same_packets_however_it_is_cut(size in 1..600_usize, from_server: bool) {
         let from = if from_server { Side::Server } else { Side::Client };
-        let valid = vectors().into_iter().filter(|vector| vector.decoded.is_some() && vector.from() == from);
+        let valid = vectors().into_iter().filter(|vector| vector.decoded.is_some() && vector.from == from);
         let stream: Vec<_> = valid.flat_map(|vector| vector.bytes()).collect();
         let cut = decode(&dialect("source-rcon", "squad"), from, Start::Anywhere, stream.chunks(size));
         prop_assert_eq!(cut.iter().map(|message| message.bytes.len()).sum::<usize>(), stream.len());

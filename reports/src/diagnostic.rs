@@ -13,15 +13,22 @@ const DIM: Style = Style::new().dimmed();
 const HEX_PER_LINE: usize = 32;
 const HEX_LINES: usize = 3;
 
-/// Spells out control and direction-changing characters, so that a peer's text cannot act on the terminal.
+/// Spells out control and direction-changing characters, so that a peer's text cannot act on the terminal, and
+/// breaks up `##[`, `##vso[` and the like, which CI systems obey anywhere in a line.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
+    for (at, c) in text.char_indices() {
+        let starts_command =
+            || text[at + 1..].trim_start_matches(|c: char| c.is_ascii_alphabetic()).starts_with('[');
         match c {
             '\t' => safe.push(' '),
-            '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                safe.extend(c.escape_default())
-            }
+            '#' if safe.ends_with('#') && starts_command() => safe.extend(c.escape_unicode()),
+            '\0'..='\x1f'
+            | '\x7f'..='\u{9f}'
+            | '\u{2028}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{fffe}'
+            | '\u{ffff}' => safe.extend(c.escape_default()),
             _ => safe.push(c),
         }
     }
@@ -74,12 +81,16 @@ pub fn finding_line(finding: &Finding, dialect: &Dialect) -> String {
     }
 }
 
-/// Every violation of a case in full, then how to run it again.
-pub(crate) fn case_details(case: &CaseResult) -> String {
+pub(crate) fn plain(styled: &str) -> String {
+    anstream::adapter::strip_str(styled).to_string()
+}
+
+/// Every violation of a case in full, then how to run it again, without styles.
+pub fn case_details(case: &CaseResult) -> String {
     let mut text: String =
-        case.violations.iter().map(|violation| violation_details(violation, case.role)).collect();
+        case.violations.iter().map(|violation| violation_details(violation, case.role())).collect();
     text.push_str(&rerun_line(case));
-    text
+    plain(&text)
 }
 
 pub(crate) fn rerun_line(case: &CaseResult) -> String {
@@ -138,7 +149,7 @@ fn transcript_line(text: &mut String, excerpt: &Excerpt, role: Side) {
         None => excerpt.decoded.to_string(),
     };
     let actor = if excerpt.actor.is_empty() { String::new() } else { format!("{}: ", excerpt.actor) };
-    let _ = writeln!(text, "{:>9} ms {arrow} {}", excerpt.at_ms, printable(&(actor + &what)));
+    let _ = writeln!(text, "{:>9} ms {arrow} {}", excerpt.at_ms.floor(), printable(&(actor + &what)));
     // HTTP is text, which its hex would only repeat.
     if ["method", "status"].iter().any(|field| excerpt.decoded.get(field).is_some()) {
         return;

@@ -1,25 +1,40 @@
-//! Report files: refused before the run if they cannot be written, and replaced whole.
+//! A report's format and where it goes.
 
-use std::fs::{self, OpenOptions};
-use std::io;
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use netconform_harness::Run;
 use netconform_syntax::{Error, Result};
 
-#[derive(Clone, Copy, Debug)]
+use crate::comparison::Comparison;
+use crate::{Report, badge, github, html, json, junit, markdown};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
     Json,
     Junit,
+    Html,
+    Markdown,
+    Badge,
+    Github,
 }
 
-const FORMATS: [(&str, Format); 2] = [("json", Format::Json), ("junit", Format::Junit)];
+impl Format {
+    pub const NAMED: [(&str, Self); 6] = [
+        ("json", Self::Json),
+        ("junit", Self::Junit),
+        ("html", Self::Html),
+        ("markdown", Self::Markdown),
+        ("badge", Self::Badge),
+        ("github", Self::Github),
+    ];
+}
 
 #[derive(Clone, Debug)]
 pub struct ReportFile {
-    format: Format,
-    path: PathBuf,
+    pub format: Format,
+    /// `-` for standard output.
+    pub path: PathBuf,
 }
 
 impl FromStr for ReportFile {
@@ -27,45 +42,57 @@ impl FromStr for ReportFile {
 
     fn from_str(text: &str) -> Result<Self> {
         let (name, path) = (text.split_once('=').filter(|(_, path)| !path.is_empty()))
-            .ok_or_else(|| Error::new("expected FORMAT=PATH, such as json=report.json"))?;
-        let format = FORMATS.iter().find(|(known, _)| *known == name);
-        let (_, format) =
-            format.ok_or_else(|| Error::unknown("report format", name, FORMATS.map(|(name, _)| name)))?;
+            .ok_or_else(|| Error::new("expected FORMAT=PATH, such as html=report.html"))?;
+        let format = Format::NAMED.iter().find(|(known, _)| *known == name);
+        let (_, format) = format
+            .ok_or_else(|| Error::unknown("report format", name, Format::NAMED.map(|(name, _)| name)))?;
         Ok(Self { format: *format, path: path.into() })
     }
 }
 
 impl ReportFile {
+    pub fn is_stdout(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    pub fn shows_conversations(&self) -> bool {
+        matches!(self.format, Format::Json | Format::Html)
+    }
+
     pub fn check_writable(&self) -> Result<()> {
-        self.path
-            .parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| match self.draft() {
-                Some(draft) => fs::write(&draft, "").and_then(|()| fs::remove_file(draft)),
-                None => OpenOptions::new().append(true).create(true).open(&self.path).map(drop),
-            })
-            .map_err(|error| self.unwritable(&error))
+        if self.is_stdout() { Ok(()) } else { netconform_syntax::check_savable(&self.path) }
     }
 
-    pub fn write(&self, run: &Run) -> Result<()> {
-        let text = match self.format {
-            Format::Json => crate::json::render(run),
-            Format::Junit => crate::junit::render(run),
+    /// Refuses a format that cannot set several reports side by side.
+    pub fn check_fits(&self, reports: &[Report]) -> Result<()> {
+        if reports.len() == 1 || matches!(self.format, Format::Html | Format::Markdown) {
+            return Ok(());
+        }
+        let (name, _) = Format::NAMED[self.format as usize];
+        Err(Error::new(format!("`{name}` shows one run, and these are {} that do not merge", reports.len()))
+            .help("`html` and `markdown` set them side by side"))
+    }
+
+    pub fn write(&self, reports: &[Report]) -> Result<()> {
+        self.check_fits(reports)?;
+        let text = match (self.format, reports) {
+            (Format::Json, _) => json::render(&reports[0]),
+            (Format::Junit, _) => junit::render(&reports[0]),
+            (Format::Badge, _) => badge::render(&reports[0]),
+            (Format::Github, _) => github::render(&reports[0]),
+            (Format::Html, [only]) => html::render(only),
+            (Format::Html, _) => html::compare(&Comparison::new(reports)),
+            (Format::Markdown, [only]) => markdown::render(only),
+            (Format::Markdown, _) => markdown::compare(&Comparison::new(reports)),
         };
-        let written = match self.draft() {
-            Some(draft) => fs::write(&draft, text).and_then(|()| fs::rename(draft, &self.path)),
-            None => fs::write(&self.path, text),
-        };
-        written.map_err(|error| self.unwritable(&error))
-    }
-
-    /// Where to write before renaming. A link or a device is written through instead, not replaced.
-    fn draft(&self) -> Option<PathBuf> {
-        let replaceable = fs::symlink_metadata(&self.path).ok().is_none_or(|existing| existing.is_file());
-        replaceable.then(|| self.path.with_added_extension(format!("{}.tmp", std::process::id())))
-    }
-
-    fn unwritable(&self, error: &io::Error) -> Error {
-        Error::new(format!("cannot write the report {}: {error}", self.path.display()))
+        if !self.is_stdout() {
+            return netconform_syntax::save(&self.path, &text);
+        }
+        match std::io::stdout().write_all(text.as_bytes()) {
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                Err(Error::new(format!("cannot print the report: {error}")))
+            }
+            _ => Ok(()),
+        }
     }
 }

@@ -1,21 +1,29 @@
 //! The JUnit report. It has no warnings, so a broken SHOULD is output of a passing test unless the run is strict.
+//! Nor has it known failures, which are skipped tests here.
 
 use std::time::Duration;
 
-use netconform_harness::{CaseResult, Halt, Outcome, Run};
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use netconform_harness::{CaseResult, Halt, Outcome};
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use crate::diagnostic::{case_details, cited_ids, printable, subject_output};
+use crate::Report;
+use crate::diagnostic::{case_details, cited_ids, plain, printable, subject_output};
 
-pub(crate) fn render(run: &Run) -> String {
-    let mut report = Report::new("netconform");
-    report.set_time(run.duration);
+fn seconds(milliseconds: f64) -> Duration {
+    Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default()
+}
+
+pub(crate) fn render(report: &Report) -> String {
+    let (run, mut junit) = (&report.run, quick_junit::Report::new("netconform"));
+    junit.set_time(seconds(run.duration_ms));
     for info in &run.suites {
-        let mut suite = TestSuite::new(format!("{} ({})", info.suite, info.profile));
-        let cases = run.cases.iter().filter(|case| case.suite == info.suite && case.profile == info.profile);
-        suite.add_test_cases(cases.map(|case| test_case(case, run.strict)));
-        report.add_test_suite(suite);
+        let mut suite = TestSuite::new(printable(&format!("{} ({})", info.suite, info.profile)));
+        suite.add_test_cases(
+            run.cases.iter().filter(|case| info.holds(case)).map(|case| test_case(report, case)),
+        );
+        junit.add_test_suite(suite);
     }
+    let mut own = TestSuite::new("netconform");
     // A run of nothing but skips would otherwise show as green.
     if let Some(halt) = &run.halt {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
@@ -23,40 +31,47 @@ pub(crate) fn render(run: &Run) -> String {
         if let Halt::Unreachable { output, .. } = halt {
             status.set_description(plain(&subject_output(output)));
         }
-        let mut suite = TestSuite::new("netconform");
-        suite.add_test_case(TestCase::new("the run completes", status));
-        report.add_test_suite(suite);
+        own.add_test_case(TestCase::new("the run completes", status));
     }
-    report.to_string().expect("writing to memory cannot fail")
+    for (what, id) in report.heading.baseline.iter().flat_map(|check| check.outdated()) {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_message(what);
+        own.add_test_case(TestCase::new(printable(&format!("the baseline's entry for {id}")), status));
+    }
+    junit.add_test_suites(Some(own).filter(|own| own.tests > 0));
+    junit.to_string().expect("writing to memory cannot fail")
 }
 
-fn test_case(case: &CaseResult, strict: bool) -> TestCase {
-    let fails = case.outcome == Outcome::Failed || (strict && case.outcome == Outcome::Warned);
-    let worst = case.violations.iter().max_by_key(|violation| violation.level).filter(|_| fails);
-    let mut status = match (worst, case.outcome) {
-        (Some(_), _) => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        (None, Outcome::Skipped) => TestCaseStatus::skipped(),
-        (None, _) => TestCaseStatus::success(),
+fn test_case(report: &Report, case: &CaseResult) -> TestCase {
+    let is_failure = report.run.is_failure(case.outcome);
+    let known = report.known(case).filter(|_| is_failure);
+    let worst = case
+        .violations
+        .iter()
+        .max_by_key(|violation| violation.level)
+        .filter(|_| is_failure && known.is_none());
+    let mut status = match worst {
+        Some(_) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        None if known.is_some() || case.outcome == Outcome::Skipped => TestCaseStatus::skipped(),
+        None => TestCaseStatus::success(),
     };
-    let details = plain(&case_details(case));
+    let details = case_details(case);
     if let Some(violation) = worst {
         status
             .set_message(printable(&violation.summary))
-            .set_type(cited_ids(violation))
+            .set_type(printable(&cited_ids(violation)))
             .set_description(details.as_str());
-    } else if let Some(reason) = &case.skip_reason {
-        status.set_message(printable(reason));
+    } else if let Some(reason) =
+        known.map(|reason| format!("a known failure. {reason}")).or(case.skip_reason.clone())
+    {
+        status.set_message(printable(reason.trim()));
     }
-    let mut test = TestCase::new(case.id.as_str(), status);
-    test.set_classname(case.suite.as_str()).set_time(Duration::from_secs_f64(case.duration_ms / 1000.0));
+    let mut test = TestCase::new(printable(&case.id), status);
+    test.set_classname(printable(&case.suite)).set_time(seconds(case.duration_ms));
     let notes = case.notes.iter().map(|note| printable(note) + "\n");
-    let output: String = notes.chain((!fails).then_some(details)).collect();
+    let output: String = notes.chain(worst.is_none().then_some(details)).collect();
     if !output.is_empty() {
         test.set_system_out(output);
     }
     test
-}
-
-fn plain(styled: &str) -> String {
-    anstream::adapter::strip_str(styled).to_string()
 }

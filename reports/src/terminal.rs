@@ -7,19 +7,21 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
-use netconform_harness::{CaseResult, Cause, Event, Halt, Outcome, Run, Verdict, Violation};
+use netconform_harness::{CaseResult, Cause, Event, Halt, Outcome, Verdict, Violation};
 use netconform_protocols::Level;
 
+use crate::baseline::{Baseline, Standing};
 use crate::diagnostic::{cited_ids, printable, rerun_line, subject_output, violation_details};
+use crate::report::{Report, in_order, listed};
 
 const GREEN: Style = AnsiColor::Green.on_default().bold();
 const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 const RED: Style = AnsiColor::Red.on_default().bold();
 const DIM: Style = Style::new().dimmed();
-/// How many names a summary line lists.
-const LISTED: usize = 8;
 
 pub struct Terminal {
+    /// Whether standard output is left to a report.
+    uses_stderr: bool,
     progress: Option<ProgressBar>,
     /// For each fault that has been shown in full, the case under which.
     shown: HashMap<String, String>,
@@ -27,7 +29,7 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(cases: usize) -> Self {
+    pub fn new(cases: usize, uses_stderr: bool) -> Self {
         let progress = (std::io::stdout().is_terminal() && std::io::stderr().is_terminal()).then(|| {
             let style = ProgressStyle::with_template("[{elapsed}] {pos}/{len} {wide_msg}")
                 .expect("the template is valid");
@@ -36,21 +38,24 @@ impl Terminal {
             bar.enable_steady_tick(Duration::from_millis(250));
             bar
         });
-        Self { progress, shown: HashMap::new(), after_blank_line: true }
+        Self { uses_stderr, progress, shown: HashMap::new(), after_blank_line: true }
     }
 
-    pub fn observe(&mut self, event: Event<'_>) {
+    /// `baseline` comes with whether the run is strict.
+    pub fn observe(&mut self, event: Event<'_>, baseline: Option<(&Baseline, bool)>) {
         match event {
             Event::Running(id) => self.progress.iter().for_each(|bar| bar.set_message(id.to_owned())),
             Event::Finished(case) => {
                 self.progress.iter().for_each(|bar| bar.inc(1));
-                let text = self.case(case);
+                let text =
+                    self.case(case, baseline.map(|(baseline, strict)| baseline.standing(case, strict)));
                 self.print(&text);
             }
         }
     }
 
-    pub fn finish(mut self, run: &Run) {
+    pub fn finish(mut self, report: &Report) {
+        let run = &report.run;
         self.progress.take().into_iter().for_each(|bar| bar.finish_and_clear());
         if let Some(Halt::Unreachable { reason, output }) = &run.halt {
             anstream::eprint!("{RED}error{RED:#}: {}\n{}", printable(reason), subject_output(output));
@@ -59,7 +64,7 @@ impl Terminal {
         let ran = || run.cases.iter().filter(|case| case.outcome != Outcome::Skipped);
         if !ran().all(is_dialect_notice) || (ran().count() == 0 && run.verdict() != Verdict::Unreachable) {
             self.print(if self.after_blank_line { "" } else { "\n" });
-            self.print(&summary(run));
+            self.print(&summary(report));
         }
     }
 
@@ -69,16 +74,25 @@ impl Terminal {
         }
         self.after_blank_line = text.ends_with("\n\n");
         // A reader that has gone away must not cost the run its reports and exit status.
-        let write = || _ = anstream::stdout().write_all(text.as_bytes());
+        let write = || match self.uses_stderr {
+            true => _ = anstream::stderr().write_all(text.as_bytes()),
+            false => _ = anstream::stdout().write_all(text.as_bytes()),
+        };
         match &self.progress {
             Some(bar) => bar.suspend(write),
             None => write(),
         }
     }
 
-    fn case(&mut self, case: &CaseResult) -> String {
+    fn case(&mut self, case: &CaseResult, standing: Option<Standing<'_>>) -> String {
         if is_dialect_notice(case) {
             return format!("{RED}error{RED:#}: {}\n", case.violations[0].summary);
+        }
+        if let Some(Standing::Known(reason)) = standing.filter(|_| case.outcome != Outcome::Skipped) {
+            return format!(
+                "{}\n",
+                format!("{YELLOW}known{YELLOW:#} {}  {}", case.id, printable(reason)).trim_end()
+            );
         }
         let (style, word) = match case.outcome {
             Outcome::Passed => (GREEN, "pass"),
@@ -107,7 +121,7 @@ impl Terminal {
                 None => {
                     in_full = true;
                     self.shown.insert(identity(violation), case.id.clone());
-                    write!(text, "{}", violation_details(violation, case.role))
+                    write!(text, "{}", violation_details(violation, case.role()))
                 }
             };
         }
@@ -126,8 +140,8 @@ fn identity(violation: &Violation) -> String {
     format!("{:?}", (cited_ids(violation), summary, field, expected, actual, place))
 }
 
-fn summary(run: &Run) -> String {
-    let mut text = String::new();
+fn summary(report: &Report) -> String {
+    let (run, mut text) = (&report.run, String::new());
     let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
     for (id, reason) in
         run.cases.iter().filter_map(|case| Some((case.id.as_str(), case.skip_reason.as_deref()?)))
@@ -144,31 +158,37 @@ fn summary(run: &Run) -> String {
     for (outcome, word) in [(Outcome::Failed, "failed"), (Outcome::Warned, "warned")] {
         let violations = run.cases.iter().flat_map(|case| &case.violations);
         let level = if outcome == Outcome::Failed { Level::Must } else { Level::Should };
-        let mut ids: Vec<_> = violations
+        let cited = violations
             .filter(|violation| violation.level == level)
-            .flat_map(|violation| &violation.requirements)
-            .map(|cited| cited.id.as_str())
-            .collect();
-        ids.sort_by_key(|id| (id.len(), *id));
-        ids.dedup();
+            .flat_map(|violation| &violation.requirements);
+        let ids = in_order(cited.map(|cited| cited.id.as_str()));
         if !ids.is_empty() {
             let _ = writeln!(text, "requirements {word}: {}", printable(&ids.join(", ")));
         }
     }
-    let unchecked: Vec<_> = run.unchecked().into_iter().collect();
+    let unchecked = run.unchecked(|case| report.known(case).is_some());
     if !unchecked.is_empty() {
-        let more = if unchecked.len() > LISTED {
-            format!(" and {} more", unchecked.len() - LISTED)
-        } else {
-            String::new()
-        };
-        let _ = writeln!(
-            text,
-            "left unchecked: {}{more}",
-            printable(&unchecked[..unchecked.len().min(LISTED)].join(", "))
-        );
+        let _ = writeln!(text, "left unchecked: {}", printable(&listed(in_order(unchecked))));
     }
-    let (style, verdict) = match run.verdict() {
+    for case in run.cases.iter().filter(|case| case.varies()) {
+        let times = |(word, outcome): &(&str, Outcome)| match case
+            .outcomes
+            .iter()
+            .filter(|each| *each == outcome)
+            .count()
+        {
+            0 => None,
+            count => Some(format!("{word} {count}")),
+        };
+        let times: Vec<_> = Outcome::NAMED.iter().filter_map(times).collect();
+        let _ = writeln!(text, "{YELLOW}varies{YELLOW:#} {}: {}", case.id, times.join(", "));
+    }
+    if let Some(check) = &report.heading.baseline {
+        check.surprises().for_each(|(what, id)| _ = writeln!(text, "{RED}{what}{RED:#}: {}", printable(id)));
+        let _ = writeln!(text, "{}", check.sentence());
+    }
+    let (style, verdict) = match report.gate() {
+        Verdict::Passed if run.verdict() != Verdict::Passed => (YELLOW, "AS IN THE BASELINE"),
         Verdict::Passed => (GREEN, "PASSED"),
         Verdict::Failed => (RED, "FAILED"),
         Verdict::Invalid => (RED, "INVALID"),
@@ -183,7 +203,7 @@ fn summary(run: &Run) -> String {
         counts.failed,
         counts.warned,
         counts.skipped,
-        run.duration.as_secs_f64()
+        run.duration_ms / 1000.0
     );
     text
 }

@@ -5,6 +5,7 @@ mod expand;
 mod fields;
 mod node;
 mod parse;
+mod save;
 mod source;
 
 pub use error::{Error, Result, closest, did_you_mean};
@@ -12,4 +13,5 @@ pub use expand::Scope;
 pub use fields::Fields;
 pub use node::{Key, Kind, Node, Part, parse_duration};
 pub use parse::{parse, read};
+pub use save::{check_savable, save};
 pub use source::{Location, Span};

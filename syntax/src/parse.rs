@@ -33,7 +33,8 @@ pub fn read(path: &Path) -> Result<Node> {
 /// Parses one YAML document; `name` is what errors call it.
 pub fn parse(name: &str, text: &str) -> Result<Node> {
     let text = text.trim_start_matches('\u{feff}');
-    let source = Arc::new(Source { name: name.to_owned(), text: text.to_owned() });
+    let source =
+        Arc::new(Source { name: name.to_owned(), text: text.to_owned(), line_starts: Default::default() });
     let span = |start: &Marker, end: &Marker| Span {
         source: source.clone(),
         range: start.byte_offset().unwrap_or(0)..end.byte_offset().unwrap_or(0),

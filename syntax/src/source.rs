@@ -2,13 +2,21 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub(crate) struct Source {
     pub name: String,
     pub text: String,
+    pub line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    fn line_starts(&self) -> &[usize] {
+        let later = self.text.match_indices('\n').map(|(newline, _)| newline + 1);
+        self.line_starts.get_or_init(|| [0].into_iter().chain(later).collect())
+    }
 }
 
 /// A range of bytes in a loaded file.
@@ -19,7 +27,7 @@ pub struct Span {
 }
 
 /// A span as people read it: its first line, and the part of that line to underline.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Location {
     pub file: String,
     pub line: usize,
@@ -35,15 +43,25 @@ impl Span {
         &self.source.name
     }
 
+    /// All of the file that it is in.
+    pub fn source(&self) -> &str {
+        &self.source.text
+    }
+
+    /// Where in that it starts.
+    pub fn start(&self) -> usize {
+        self.source.text.floor_char_boundary(self.range.start)
+    }
+
     pub fn location(&self) -> Location {
         let text = &self.source.text;
-        let start = text.floor_char_boundary(self.range.start);
+        let start = self.start();
         let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
         let line = text[line_start..].lines().next().unwrap_or_default();
         let end = text.floor_char_boundary(self.range.end.min(line_start + line.len())).max(start);
         Location {
             file: self.source.name.clone(),
-            line: text[..start].matches('\n').count() + 1,
+            line: self.source.line_starts().partition_point(|known| *known <= start),
             column: text[line_start..start].chars().count() + 1,
             width: text[start..end].trim_end().chars().count(),
             text: line.to_owned(),

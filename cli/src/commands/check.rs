@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use netconform::harness::{check_file, scenario_files};
-use netconform::syntax::Result;
-use netconform_reports::printable;
+use netconform::syntax::{self, Result};
+use netconform_reports::{Baseline, printable};
 
 use crate::arguments::DialectOptions;
 
 #[derive(Args)]
+#[command(after_help = "Example:
+  netconform check scenarios netconform.yaml")]
 pub struct Check {
-    /// Scenario files, rules files, or folders of them
+    /// Scenario, rules, project and baseline files, or folders of them
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -28,7 +30,12 @@ impl Check {
     }
 
     fn check(&self, file: &Path) -> Result<u8> {
-        let contents = check_file(file, self.dialect.profile.as_deref(), &self.dialect.overrides()?)?;
+        let root = syntax::read(file)?;
+        let contents = match (root.get("suites"), root.get("known")) {
+            (Some(_), _) => super::run::Run::check_project(file)?,
+            (_, Some(_)) => format!("a baseline of {} cases", Baseline::read(file)?.entry_count()),
+            _ => check_file(file, self.dialect.profile.as_deref(), &self.dialect.overrides()?)?,
+        };
         super::print(&format!("ok {}: {contents}\n", printable(&file.display().to_string()))).map(|()| 0)
     }
 }

@@ -24,6 +24,8 @@ struct Direction {
 }
 
 #[derive(Args)]
+#[command(after_help = "Example:
+  netconform decode battleye --from server 424569ddde36ff0001")]
 pub struct Decode {
     #[command(flatten)]
     direction: Direction,
@@ -36,6 +38,8 @@ pub struct Decode {
 }
 
 #[derive(Args)]
+#[command(after_help = "Example:
+  netconform encode source-rcon --from client '{\"type\":\"command\",\"body\":\"status\"}'")]
 pub struct Encode {
     #[command(flatten)]
     direction: Direction,

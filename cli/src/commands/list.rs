@@ -1,7 +1,7 @@
 //! `netconform list`.
 
 use clap::Args;
-use netconform::harness::{Plan, Selection};
+use netconform::harness::{Plan, Selection, Shard};
 use netconform::syntax::Result;
 use netconform_reports::printable;
 use serde_json::{Value, json};
@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 use crate::arguments::DialectOptions;
 
 #[derive(Args)]
+#[command(after_help = "Example:
+  netconform list battleye/server --filter 'BE-14'")]
 pub struct List {
     /// Built-in suites, scenario files or folders [default: every suite in every profile]
     #[arg(value_name = "SUITE|PATH")]
@@ -18,6 +20,9 @@ pub struct List {
     /// List only the cases whose id, or a requirement that they cite, matches
     #[arg(long, value_name = "GLOB")]
     filter: Vec<String>,
+    /// List only the Ith of N parts
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// Print a JSON array
     #[arg(long)]
     json: bool,
@@ -31,6 +36,7 @@ impl List {
             profile: self.dialect.profile,
             overrides,
             filters: self.filter,
+            shard: self.shard,
         })?;
         let cases = plan.suites.iter().flat_map(|suite| suite.cases.iter().map(move |case| (suite, case)));
         let cases = cases.map(|(suite, case)| {

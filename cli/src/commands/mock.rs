@@ -5,20 +5,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use netconform::BuiltInMocks;
 use netconform::harness::{Mocks, Places};
 use netconform::protocols::{Dialect, Side, Start, Wire};
 use netconform::syntax::{self, Error, Result};
 use netconform::transport::{self, Address, Door, Listener, Remote, Rule, Stop, TimeScale};
+use netconform::{BuiltInMocks, local_places, places};
 use netconform_reports::{MockLog, finding_line};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use crate::arguments::{DialectOptions, local_places, places};
+use crate::arguments::DialectOptions;
 
 const QUEUED_COMMANDS: usize = 64;
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  netconform mock source-rcon --profile minecraft --listen 127.0.0.1:25575
+  netconform mock arcus --profile v2 --role client --target 127.0.0.1:19001")]
 pub struct Mock {
     protocol: String,
     /// The role to play. A client also sends each line of its standard input, read as for --send

@@ -2,9 +2,12 @@
 
 pub mod check;
 pub mod convert;
+pub mod init;
 pub mod list;
 pub mod mock;
+pub mod report;
 pub mod run;
+pub mod vectors;
 
 use std::io::{self, Write};
 
@@ -14,6 +17,7 @@ use netconform::syntax::{Error, Result};
 const FAILED: u8 = 1;
 pub const USAGE: u8 = 2;
 const UNREACHABLE: u8 = 3;
+const INCOMPLETE: u8 = 4;
 
 /// For errors that arise before there is a dialect to take the secrets from.
 pub fn redactor() -> Redactor {

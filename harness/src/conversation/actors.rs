@@ -201,12 +201,11 @@ impl Conversation<'_> {
                 inbox.extend(passed_on);
             }
             Event::Junk { bytes, passed_on } => {
-                let breach =
-                    self.breach_of(&bytes.findings[0], "the subject sent bytes that cannot be framed");
-                self.hear(
-                    actor,
-                    Arc::new(Message::raw(bytes.bytes[..bytes.bytes.len().min(1 << 16)].to_vec())),
-                );
+                let start = Arc::new(Message::raw(bytes.bytes[..bytes.bytes.len().min(1 << 16)].to_vec()));
+                let breach = self
+                    .breach_of(&bytes.findings[0], "the subject sent bytes that cannot be framed")
+                    .about(&start);
+                self.hear(actor, start);
                 if passed_on {
                     return Err(breach.into());
                 }
@@ -291,7 +290,7 @@ impl Conversation<'_> {
             let summary = message
                 .kind()
                 .map_or("a message is not valid".to_owned(), |kind| format!("`{kind}` is not valid"));
-            self.record(self.breach_of(finding, &summary));
+            self.record(self.breach_of(finding, &summary).about(&message));
         }
     }
 
@@ -332,11 +331,8 @@ impl Conversation<'_> {
         match unread.find(|message| !self.is_idle_talk(actor, message)) {
             None => Ok(()),
             Some(message) => {
-                let breach = Breach::step(
-                    "a message was left over that no step expected",
-                    "nothing more",
-                    message.brief(),
-                );
+                let breach =
+                    Breach::quoting("a message was left over that no step expected", "nothing more", message);
                 Err(Breach { cause: Cause::Excess, checks: Some(self.case.checks.clone()), ..breach }.into())
             }
         }
@@ -348,11 +344,22 @@ impl Conversation<'_> {
 
     pub(super) fn log(&mut self, actor: usize, what: Happened) {
         let is_chatter = matches!(&what, Happened::Message(from, message) if *from == self.stage.role && self.is_chatter(actor, message));
-        self.trial.transcript.push(Entry {
-            is_chatter,
+        let seat = &self.case.actors[actor];
+        let entry = Entry {
+            number: self.ensemble.entries.replace(self.ensemble.entries.get() + 1),
             at: self.started.elapsed(),
-            actor: self.case.actors[actor].name.clone(),
+            actor: seat.name.clone(),
+            dialect: if matches!(seat.place, Place::Mock) {
+                self.case.mock.clone()
+            } else {
+                seat.dialect().cloned()
+            },
+            is_chatter,
             what,
-        });
+        };
+        if self.stage.keeps_conversations {
+            self.ensemble.log.borrow_mut().push(entry.clone());
+        }
+        self.trial.transcript.push(entry);
     }
 }

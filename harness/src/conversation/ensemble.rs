@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Conversation, Problem, Progress};
 use crate::Cause;
-use crate::evidence::Breach;
+use crate::evidence::{Breach, Log};
 use crate::scenario::{Step, Strand};
 
 const MAX_HISTORY_BYTES: usize = 64 << 20;
@@ -17,6 +17,9 @@ const MAX_HISTORY_BYTES: usize = 64 << 20;
 #[derive(Default)]
 pub(super) struct Ensemble<'a> {
     pub connections: Cell<u64>,
+    /// How many things have happened.
+    pub entries: Cell<usize>,
+    pub log: RefCell<Log>,
     accounts_taken: Cell<usize>,
     history: RefCell<Vec<Exchange>>,
     history_bytes: Cell<usize>,

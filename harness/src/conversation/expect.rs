@@ -15,6 +15,9 @@ use crate::Cause;
 use crate::evidence::Breach;
 use crate::scenario::{Awaited, Expectation, Place};
 
+/// A message, and how it differs from a pattern.
+type Miss = (Mismatch, Arc<Message>);
+
 enum Heard {
     Message(Arc<Message>),
     Closed(Ending),
@@ -88,9 +91,7 @@ impl Conversation<'_> {
                     let expected = without
                         .map(|unwanted| format!("no {}", unwanted.describe(&self.captures)))
                         .unwrap_or_default();
-                    return Err(
-                        Breach::step("a message arrived that must not", expected, message.brief()).into()
-                    );
+                    return Err(Breach::quoting("a message arrived that must not", expected, &message).into());
                 }
                 (None, Heard::Message(message)) if is_part || self.may_pass_over(actor, &message, strict) => {
                     passed_over = self.nearest_miss(options, &message).or(passed_over);
@@ -197,13 +198,13 @@ impl Conversation<'_> {
         Ok(if has_started { Duration::ZERO } else { allowed })
     }
 
-    fn check_schema(&self, actor: usize, expectation: &Expectation, message: &Message) -> Progress {
+    fn check_schema(&self, actor: usize, expectation: &Expectation, message: &Arc<Message>) -> Progress {
         let Some(schema) = &expectation.schema else { return Ok(()) };
         let (root, subject) = match self.case.actors[actor].is_http() {
             true => (
                 "json.",
                 message.value.get("json").ok_or_else(|| {
-                    Breach::step("the body is not JSON", "JSON that fits the schema", message.brief())
+                    Breach::quoting("the body is not JSON", "JSON that fits the schema", message)
                 })?,
             ),
             false => ("", &message.value),
@@ -214,7 +215,7 @@ impl Conversation<'_> {
             Err(Breach {
                 field,
                 actual: Some(fault.detail),
-                ..Breach::new(Cause::Step, "the message does not fit the step's schema")
+                ..Breach::new(Cause::Step, "the message does not fit the step's schema").about(message)
             }
             .into())
         })
@@ -245,20 +246,20 @@ impl Conversation<'_> {
         if let Some(mismatch) = pattern.mismatch(&last.value, &self.captures) {
             let field =
                 if mismatch.path.is_empty() { String::new() } else { format!("`{}` of ", mismatch.path) };
-            self.record(Breach::of_mismatch(
-                &format!("{field}the {} is not as it should be", named(&last)),
-                mismatch,
-            ));
+            self.record(
+                Breach::of_mismatch(&format!("{field}the {} is not as it should be", named(&last)), mismatch)
+                    .about(&last),
+            );
         }
         Ok(())
     }
 
     /// How `message` misses the first pattern that asks for its type.
-    fn nearest_miss(&self, options: &[&Expectation], message: &Message) -> Option<Mismatch> {
+    fn nearest_miss(&self, options: &[&Expectation], message: &Arc<Message>) -> Option<Miss> {
         let mut patterns = options.iter().filter_map(|option| option.pattern());
         let alike = patterns
             .find(|pattern| message.kind().is_some() && pattern.literal("type") == message.value.get("type"));
-        alike?.mismatch(&message.value, &self.captures)
+        Some((alike?.mismatch(&message.value, &self.captures)?, message.clone()))
     }
 
     fn disappointment(
@@ -266,7 +267,7 @@ impl Conversation<'_> {
         actor: usize,
         options: &[&Expectation],
         heard: Heard,
-        passed_over: Option<Mismatch>,
+        passed_over: Option<Miss>,
         waited: Duration,
     ) -> Breach {
         let describe = |option: &&Expectation| match &option.awaited {
@@ -305,22 +306,25 @@ impl Conversation<'_> {
                 let only = if let [only] = options { only.pattern() } else { None };
                 match self
                     .nearest_miss(options, &message)
+                    .map(|(mismatch, _)| mismatch)
                     .or_else(|| only?.mismatch(&message.value, &self.captures))
                 {
                     Some(mismatch) => Breach::of_mismatch(
                         &format!("the {} is not the one expected", named(&message)),
                         mismatch,
-                    ),
-                    None => Breach::step("an unexpected message arrived", expected, message.brief()),
+                    )
+                    .about(&message),
+                    None => Breach::quoting("an unexpected message arrived", expected, &message),
                 }
             }
             _ if !self.actors[actor].unread().is_empty() => self.unfinished(actor, &expected),
             Heard::Closed(ending) => Breach::step("the connection ended", expected, ending.to_string()),
             Heard::Nothing => match passed_over {
-                Some(mismatch) => Breach::of_mismatch(
+                Some((mismatch, nearest)) => Breach::of_mismatch(
                     &format!("no matching message arrived within {waited}; the nearest differs"),
                     mismatch,
-                ),
+                )
+                .about(&nearest),
                 None if options.iter().all(|option| option.pattern().is_none()) => Breach::step(
                     format!("the connection was still open after {waited}"),
                     expected,

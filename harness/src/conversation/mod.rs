@@ -9,6 +9,7 @@ mod http;
 mod parts;
 mod peers;
 mod process;
+mod snapshot;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -20,11 +21,12 @@ use netconform_transport::{Split, TimeScale};
 use tokio::time::Instant;
 
 use crate::Cause;
-use crate::evidence::{Breach, Transcript};
+use crate::evidence::{Breach, Log, Transcript};
 use crate::scenario::{Action, Case, Checks, Step, UNIQUE, Window};
 use crate::subject::{Instance, Mocks};
 use actors::Actor;
 use ensemble::Ensemble;
+pub use snapshot::Snapshots;
 
 /// How long a server gets to notice a close before the next connection, since some take only one at a time.
 pub(crate) const PARTING: Duration = Duration::from_millis(300);
@@ -46,6 +48,8 @@ pub(crate) struct Stage {
     pub wait: Duration,
     /// For a case in which a mock plays the subject's peer.
     pub mocks: Arc<dyn Mocks>,
+    pub keeps_conversations: bool,
+    pub snapshots: Snapshots,
 }
 
 /// What one run of a case came to.
@@ -66,10 +70,11 @@ pub(crate) struct Trial {
     pub may_be_loss: bool,
     /// What its deferred steps cite.
     pub cleanup: Option<Checks>,
-    /// What was tried again.
+    /// What was tried again, or written.
     pub notes: Vec<String>,
     pub last_send: Option<Span>,
     pub transcript: Transcript,
+    pub log: Arc<Log>,
     pub duration: Duration,
 }
 
@@ -189,7 +194,7 @@ impl<'a> Conversation<'a> {
             .filter_map(|actor| actor.link.as_mut())
             .filter(|_| abort)
             .for_each(|link| link.abort());
-        Trial { duration: self.started.elapsed(), ..self.trial }
+        Trial { duration: self.started.elapsed(), log: Arc::new(self.ensemble.log.take()), ..self.trial }
     }
 
     fn record(&mut self, mut breach: Breach) {
@@ -206,7 +211,10 @@ impl<'a> Conversation<'a> {
             .iter()
             .filter(|known| known.checks == breach.checks && known.cause == breach.cause);
         let is_repeat = |known: &Breach| {
-            known.field == breach.field && (breach.field.is_some() || known.actual == breach.actual)
+            // Without a field or a value, only the words tell two faults apart.
+            let is_same_value =
+                known.actual == breach.actual && (breach.actual.is_some() || known.summary == breach.summary);
+            known.field == breach.field && (breach.field.is_some() || is_same_value)
         };
         if alike.clone().count() < MAX_FINDINGS && !alike.any(is_repeat) {
             self.trial.breaches.push(breach);
@@ -308,6 +316,7 @@ impl<'a> Conversation<'a> {
                 self.actors[actor].datagrams.unanswered = retry.then(|| messages.clone());
             }
             Action::Check(pattern) => self.check_last(actor, pattern)?,
+            Action::Snapshot { name, masks } => self.snapshot(actor, name, masks)?,
             Action::Poll(poll) => self.poll(actor, poll).await?,
             Action::Headers(headers) => {
                 let headers = headers.fill(&self.captures);

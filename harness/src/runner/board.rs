@@ -3,11 +3,14 @@
 use std::cell::RefCell;
 
 use netconform_protocols::Redactor;
+use netconform_syntax::Location;
 
 use super::{Event, Options};
 use crate::conversation::Trial;
+use crate::evidence::Censor;
+use crate::outcome::milliseconds;
 use crate::scenario::{Case, Origin};
-use crate::{CaseResult, Outcome, Suite};
+use crate::{CaseResult, Outcome, Subject, Suite};
 
 pub(super) type Listener<'a> = RefCell<&'a mut dyn FnMut(Event<'_>)>;
 
@@ -72,7 +75,7 @@ impl<'a, 'l> Board<'a, 'l> {
 
     /// A probe appears among the cases only when it fails.
     pub fn fail_probe(&self, probe: &Case, trial: &Trial) {
-        let result = CaseResult { rerun: None, ..self.result(probe, trial) };
+        let result = CaseResult { rerun: None, is_probe: true, ..self.result(probe, trial) };
         self.listener.borrow_mut()(Event::Finished(&result));
         self.probe.replace(Some(result));
     }
@@ -89,8 +92,15 @@ impl<'a, 'l> Board<'a, 'l> {
     }
 
     fn result(&self, case: &Case, trial: &Trial) -> CaseResult {
-        let violations: Vec<_> =
-            trial.breaches.iter().map(|breach| breach.redacted(&self.redactor, &case.span)).collect();
+        let is_live = matches!(self.options.subject, Subject::Target(_)) && !self.options.shows_players;
+        let censor = (self.options.keeps_conversations || !trial.breaches.is_empty()).then(|| {
+            Censor::new(&self.redactor, is_live.then_some(self.suite.role), &trial.breaches, &trial.log)
+        });
+        let violations: Vec<_> = trial
+            .breaches
+            .iter()
+            .filter_map(|breach| Some(censor.as_ref()?.violation(breach, &case.span)))
+            .collect();
         let mut requirements: Vec<String> = Vec::new();
         for requirement in
             case.checks.iter().chain(violations.iter().flat_map(|violation| &violation.requirements))
@@ -105,12 +115,19 @@ impl<'a, 'l> Board<'a, 'l> {
             profile: self.suite.dialect.profile.clone(),
             title: case.title.clone(),
             outcome: Outcome::of(&violations, trial.skipped.is_some()),
-            duration_ms: trial.duration.as_micros() as f64 / 1000.0,
+            duration_ms: milliseconds(trial.duration),
             skip_reason: trial.skipped.as_deref().map(|reason| self.redact(reason)),
             rerun: (!violations.is_empty()).then(|| self.rerun(case)),
             notes: trial.notes.iter().map(|note| self.redact(note)).collect(),
-            role: self.suite.role,
-            checks: case.checks.clone(),
+            checks: case.checks.iter().map(|cited| cited.id.clone()).collect(),
+            // The line itself may hold a secret, and a case's is of no use.
+            location: case.file().map(|_| Location { text: String::new(), ..case.span.location() }),
+            is_probe: false,
+            outcomes: Vec::new(),
+            conversation: censor
+                .filter(|_| self.options.keeps_conversations)
+                .map(|censor| censor.conversation())
+                .unwrap_or_default(),
             requirements,
             violations,
         }

@@ -6,9 +6,12 @@ mod lookalike;
 mod opening;
 mod shift;
 mod simulated;
+mod suite_info;
 mod worker;
 
 use std::cell::RefCell;
+use std::collections::HashMap;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -17,8 +20,10 @@ use netconform_syntax::{Error, Result};
 use netconform_transport::TimeScale;
 
 use crate::conversation::Stage;
-use crate::{CaseResult, Halt, Mocks, Plan, Run, Subject, Suite, SuiteInfo};
+use crate::outcome::milliseconds;
+use crate::{Case, CaseResult, Halt, Mocks, Plan, Run, Shards, Snapshots, Subject, Suite};
 use board::Board;
+use suite_info::describe;
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(30);
 
@@ -35,6 +40,13 @@ pub struct Options {
     pub scale: TimeScale,
     /// What a command that reruns one case needs beside the case itself.
     pub rerun_arguments: Vec<String>,
+    /// How many times the whole plan runs.
+    pub repeat: usize,
+    /// Whether each result has its whole conversation.
+    pub keeps_conversations: bool,
+    /// Whether results may name a live server's players.
+    pub shows_players: bool,
+    pub snapshots: Snapshots,
 }
 
 impl Options {
@@ -48,11 +60,36 @@ impl Options {
             wait: None,
             scale: TimeScale::REAL,
             rerun_arguments: Vec::new(),
+            repeat: 1,
+            keeps_conversations: false,
+            shows_players: false,
+            snapshots: Snapshots::default(),
         }
     }
 
     fn may_disrupt(&self) -> bool {
         self.disruptive || self.subject.is_owned()
+    }
+
+    /// Why `case` cannot run, if that is known before it does. `strikes` counts what the cases before it send
+    /// towards a ban.
+    pub fn reason_to_skip(&self, suite: &Suite, case: &Case, strikes: &mut u64) -> Option<String> {
+        let endpoints = self.subject.endpoints(&suite.dialect.protocol);
+        let max_strikes = suite.dialect.max_strikes().filter(|_| matches!(self.subject, Subject::Target(_)));
+        if let Some(reason) = &case.unmet {
+            Some(reason.clone())
+        } else if let Some(missing) = case.endpoints().find(|needed| !endpoints.contains(needed)) {
+            Some(format!(
+                "needs the endpoint `{missing}`: give `{missing}=ADDR`, or `{{port.{missing}}}` in --spawn"
+            ))
+        } else if case.disruptive && !self.may_disrupt() {
+            Some("disruptive; add --disruptive, or use --spawn".to_owned())
+        } else if case.strikes > 0 && max_strikes.is_some_and(|max| *strikes + case.strikes > max) {
+            Some("could earn a ban; use --spawn, or raise the setting `max_strikes`".to_owned())
+        } else {
+            *strikes += case.strikes;
+            None
+        }
     }
 
     /// Refuses a subject that cannot, or may not, take this plan.
@@ -75,13 +112,37 @@ pub async fn run(
     interrupt: impl Future<Output = ()>,
 ) -> Result<Run> {
     options.check(plan)?;
+    let (mut interrupt, mut strikes) = (pin!(interrupt), 0);
+    let mut run = run_once(plan, options, listener, &mut interrupt, &mut strikes).await;
+    for _ in 1..options.repeat {
+        // A probe may have failed for a wrong password, which must not be sent again.
+        if run.halt.is_some() || run.cases.iter().any(|case| case.is_probe) {
+            break;
+        }
+        let so_far: HashMap<_, _> = run.cases.iter().map(|case| (case.qualified(), case.outcome)).collect();
+        let mut tell_news = |event: Event<'_>| match event {
+            Event::Finished(case)
+                if so_far.get(&case.qualified()).is_some_and(|known| *known >= case.outcome) => {}
+            event => listener(event),
+        };
+        run.add_repeat(run_once(plan, options, &mut tell_news, &mut interrupt, &mut strikes).await);
+    }
+    Ok(run)
+}
+
+async fn run_once(
+    plan: &Plan,
+    options: &Options,
+    listener: &mut dyn FnMut(Event<'_>),
+    interrupt: impl Future<Output = ()>,
+    strikes: &mut u64,
+) -> Run {
     let (started, clock) = (SystemTime::now(), Instant::now());
     let listener = RefCell::new(listener);
     let boards: Vec<_> = plan.suites.iter().map(|suite| Board::new(suite, options, &listener)).collect();
     let suites = async {
-        let mut strikes = 0;
         for board in &boards {
-            run_suite(board, plan, options, &mut strikes).await?;
+            run_suite(board, plan, options, strikes).await?;
         }
         Ok(())
     };
@@ -91,20 +152,19 @@ pub async fn run(
         ran = suites => ran.err(),
     };
     halt.iter().for_each(|halt| boards.iter().for_each(|board| board.skip_rest(halt.reason())));
-    Ok(Run {
-        subject: boards.iter().fold(options.subject.to_string(), |subject, board| board.redact(&subject)),
-        suites: plan.suites.iter().map(describe).collect(),
-        cases: boards.into_iter().flat_map(Board::into_results).collect(),
-        halt,
+    let subject = boards.iter().fold(options.subject.to_string(), |subject, board| board.redact(&subject));
+    let cases: Vec<_> = boards.into_iter().flat_map(Board::into_results).collect();
+    Run {
+        started: humantime::format_rfc3339_seconds(started).to_string(),
+        duration_ms: milliseconds(clock.elapsed()),
         strict: options.strict,
-        started,
-        duration: clock.elapsed(),
-    })
-}
-
-fn describe(suite: &Suite) -> SuiteInfo {
-    let settings = suite.dialect.redactor().value(&suite.dialect.settings.to_json(), &mut { usize::MAX });
-    SuiteInfo { suite: suite.name(), profile: suite.dialect.profile.clone(), settings }
+        filtered_out: plan.filtered_out.iter().map(|suite| suite.cases.len()).sum(),
+        shards: plan.shard.map(|shard| Shards { included: [shard.index].into(), count: shard.count }),
+        suites: plan.suites.iter().map(|suite| describe(suite, plan, options, &cases)).collect(),
+        subject,
+        halt,
+        cases,
+    }
 }
 
 fn check_fit(suite: &Suite, options: &Options) -> Result<()> {
@@ -138,27 +198,11 @@ async fn run_suite(
     strikes: &mut u64,
 ) -> std::result::Result<(), Halt> {
     let suite = board.suite;
-    let max_strikes = suite.dialect.max_strikes().filter(|_| matches!(options.subject, Subject::Target(_)));
-    let endpoints = options.subject.endpoints(&suite.dialect.protocol);
     let mut runnable = Vec::new();
     for (index, case) in suite.cases.iter().enumerate() {
-        match &case.unmet {
-            Some(reason) => board.skip(index, reason),
-            None if !case.fits(&endpoints) => {
-                let missing =
-                    case.endpoints().find(|needed| !endpoints.contains(needed)).map_or("", String::as_str);
-                board.skip(index, &format!("needs the endpoint `{missing}`: give `{missing}=ADDR`, or `{{port.{missing}}}` in --spawn"));
-            }
-            None if case.disruptive && !options.may_disrupt() => {
-                board.skip(index, "disruptive; add --disruptive, or use --spawn")
-            }
-            None if case.strikes > 0 && max_strikes.is_some_and(|max| *strikes + case.strikes > max) => {
-                board.skip(index, "could earn a ban; use --spawn, or raise the setting `max_strikes`")
-            }
-            None => {
-                *strikes += case.strikes;
-                runnable.push(index);
-            }
+        match options.reason_to_skip(suite, case, strikes) {
+            Some(reason) => board.skip(index, &reason),
+            None => runnable.push(index),
         }
     }
     let takes_operations = suite.dialect.settings.get("adapter").is_none_or(|adapter| adapter == "yes");
@@ -173,7 +217,9 @@ async fn run_suite(
             DEFAULT_WAIT
         }),
         mocks: options.mocks.clone(),
-        endpoints,
+        endpoints: options.subject.endpoints(&suite.dialect.protocol),
+        keeps_conversations: options.keeps_conversations,
+        snapshots: options.snapshots.clone(),
     };
     match &options.subject {
         _ if runnable.is_empty() => {}

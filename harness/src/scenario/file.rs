@@ -233,9 +233,12 @@ pub(super) fn via(fields: Fields<'_>, dialect: &Arc<Dialect>) -> Result<Arc<Dial
     Ok(named.unwrap_or_else(|| dialect.clone()))
 }
 
-/// Ids go into filters and command lines, so they hold nothing that a glob or a shell would read.
-fn identifier(node: &Node) -> Result<&str> {
+/// Ids go into filters, command lines and paths, so they hold nothing that a glob or a shell would read.
+pub(super) fn identifier(node: &Node) -> Result<&str> {
     let id = node.text()?;
+    if id.split('/').any(|segment| segment == "..") {
+        return Err(node.error("an id cannot hold `/..`"));
+    }
     match id.starts_with(char::is_alphanumeric)
         && id.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c))
     {

@@ -6,10 +6,11 @@ mod library;
 mod schema;
 mod steps;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Dialect, Invariant, Outgoing, OwnSchema, Pattern, Requirement, Template};
+use netconform_protocols::{Dialect, Invariant, Masks, Outgoing, OwnSchema, Pattern, Requirement, Template};
 use netconform_syntax::Span;
 use netconform_transport::{Finish, Rule, Split};
 
@@ -53,6 +54,11 @@ pub struct Case {
 }
 
 impl Case {
+    /// `None` for a built-in case.
+    pub fn file(&self) -> Option<&Path> {
+        if let Origin::File(path) = &self.origin { Some(path) } else { None }
+    }
+
     pub(crate) fn endpoints(&self) -> impl Iterator<Item = &String> {
         self.actors
             .iter()
@@ -136,6 +142,11 @@ pub(crate) enum Action {
     },
     /// Holds the actor's last message against a further pattern.
     Check(Pattern),
+    /// Holds it against a file.
+    Snapshot {
+        name: String,
+        masks: Masks,
+    },
     Poll(Box<Poll>),
     Headers(Template),
     /// With the steps that log in an account that has a token.

@@ -1,9 +1,10 @@
 //! From YAML to steps, with groups written out in place.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Dialect, Names, Pattern, Side, Template};
+use netconform_protocols::{Dialect, Masks, Names, Pattern, Side, Template};
 use netconform_syntax::{Error, Fields, Kind, Node, Result, closest};
 use netconform_transport::{Finish, Rule, RuleHost, Split};
 
@@ -13,10 +14,11 @@ use super::{
 };
 
 /// Each action, with the keys that may stand beside it and beside `COMMON_KEYS`.
-pub const STEP_KEYS: [(&str, &[&str]); 21] = [
+pub const STEP_KEYS: [(&str, &[&str]); 22] = [
     ("send", &["invalid", "split", "gap", "retry"]),
     ("expect", &["within", "for", "timer", "max_gap", "without", "strict", "schema", "join"]),
     ("check", &[]),
+    ("snapshot", &["mask", "keep"]),
     ("any_order", &["within", "timer", "strict"]),
     ("one_of", &[]),
     ("connect", &["within", "timer", "port"]),
@@ -80,6 +82,7 @@ pub(super) struct StepCompiler<'a> {
     /// The actor of every step so far.
     acted: Vec<usize>,
     pub keeps_history: bool,
+    snapshots: HashSet<String>,
     budget: &'a mut usize,
 }
 
@@ -89,7 +92,16 @@ impl<'a> StepCompiler<'a> {
             .then(|| Seat { name: String::new(), place: Place::Mock, learns_port: false })
             .into_iter()
             .collect();
-        Self { library, role, has_mock, actors, acted: Vec::new(), keeps_history: false, budget }
+        Self {
+            library,
+            role,
+            has_mock,
+            actors,
+            acted: Vec::new(),
+            keeps_history: false,
+            snapshots: HashSet::new(),
+            budget,
+        }
     }
 
     pub fn compile(
@@ -237,6 +249,7 @@ impl<'a> StepCompiler<'a> {
             }
             "expect" => self.expect(value, fields, names, here)?,
             "check" => Action::Check(dialect.pattern(value, &mut names.clone())?),
+            "snapshot" => self.snapshot(value, fields)?,
             "any_order" => {
                 // Any of them may come first, so none can use another's captures.
                 let before = names.clone();
@@ -308,6 +321,19 @@ impl<'a> StepCompiler<'a> {
                 RuleHost::Scenario,
             )?),
         })
+    }
+
+    fn snapshot(&mut self, name: &Node, fields: Fields<'_>) -> Result<Action> {
+        let text = file::identifier(name)?.to_owned();
+        // Some file systems ignore letter case.
+        if !self.snapshots.insert(text.to_lowercase()) {
+            return Err(name.error(format!("this case already has a snapshot `{text}`")));
+        }
+        let names = |key| {
+            let nodes = fields.optional(key, Node::one_or_more)?.unwrap_or_default();
+            nodes.iter().map(|node| node.text().map(str::to_owned)).collect::<Result<_>>()
+        };
+        Ok(Action::Snapshot { name: text, masks: Masks { mask: names("mask")?, keep: names("keep")? } })
     }
 
     fn actor(&mut self, is_adapter: bool, here: &Enclosing, step: &Node) -> Result<usize> {

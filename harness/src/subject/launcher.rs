@@ -1,6 +1,7 @@
 //! Starts instances of one subject for one suite.
 
 use std::cell::OnceCell;
+use std::path::Path;
 use std::process::Command;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -51,7 +52,9 @@ impl<'a> Launcher<'a> {
                 }
                 (self.standing.get_or_init(|| endpoints).clone(), Life::Unknown)
             }
-            Subject::Spawn { command, fixed } => self.spawn(command, fixed, ends).await?,
+            Subject::Spawn { command, fixed, folder } => {
+                self.spawn(command, fixed, folder.as_deref(), ends).await?
+            }
             Subject::Mock(mocks) => self.mock(&**mocks, ends).await?,
         };
         Ok(Instance::new(endpoints, life, adapter, self.stage.dialect.settings.duration("timeout")))
@@ -61,6 +64,7 @@ impl<'a> Launcher<'a> {
         &self,
         words: &[String],
         fixed: &Places,
+        folder: Option<&Path>,
         adapter: Option<Ends>,
     ) -> Result<(Endpoints, Life), String> {
         let mut words = words.to_vec();
@@ -107,6 +111,7 @@ impl<'a> Launcher<'a> {
             .env("NETCONFORM_PORT", port);
         command
             .envs(self.stage.dialect.settings.password().map(|password| ("NETCONFORM_PASSWORD", password)));
+        folder.into_iter().for_each(|folder| _ = command.current_dir(folder));
         let process = Process::spawn(command, adapter, chosen)
             .map_err(|error| format!("cannot start `{}`: {error}", words[0]))?;
         Ok((endpoints, Life::Process(process)))

@@ -8,6 +8,7 @@ mod process;
 
 use std::fmt;
 use std::net::IpAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use netconform_protocols::{Dialect, Protocol, Side};
@@ -29,6 +30,8 @@ pub enum Subject {
     Spawn {
         command: Vec<String>,
         fixed: Places,
+        /// Where it runs, if not where we do.
+        folder: Option<PathBuf>,
     },
     Mock(Arc<dyn Mocks>),
 }
@@ -48,7 +51,7 @@ impl Subject {
         let first = &protocol.endpoints()[0];
         let is_given = |name: &&String| match self {
             Self::Target(places) | Self::Listen(places) => places.iter().any(|(given, _)| given == *name),
-            Self::Spawn { command, fixed } => {
+            Self::Spawn { command, fixed, .. } => {
                 let names_it = |word: &String| {
                     word.contains(&format!("{{port.{name}}}"))
                         || (*name == first && word.contains("{port}") && fixed.is_empty())

@@ -9,6 +9,7 @@ use std::time::Duration;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Map, Value};
 
+pub(crate) use self::read::body_fields;
 use crate::protocol::FieldType;
 use crate::{Codec, Dialect, EncodeError, Finding, Frame, Origin, Side, Start};
 

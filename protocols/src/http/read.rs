@@ -193,13 +193,17 @@ fn complete(
     let connection = fields.get("connection");
     let closes = has_option(connection, "close")
         || (minor_version == Some(0) && !has_option(connection, "keep-alive"));
-    let text = str::from_utf8(body).ok();
-    let json = text.filter(|text| !text.is_empty()).and_then(|text| serde_json::from_str(text).ok());
-
-    message.extend(json.map(|json| ("json".into(), json)));
-    message.extend(text.map(|text| ("text".into(), text.into())));
-    message.insert("body_hex".into(), hex::encode(body).into());
+    message.extend(body_fields(body));
     // Last, since a report that must cut a message short is better off with its body.
     message.insert("headers".into(), Value::Object(fields));
     Read { message, length, closes }
+}
+
+/// A body in each form that it has.
+pub(crate) fn body_fields(body: &[u8]) -> impl Iterator<Item = (String, Value)> + use<> {
+    let text = str::from_utf8(body).ok();
+    let json = text.filter(|text| !text.is_empty()).and_then(|text| serde_json::from_str(text).ok());
+    let forms =
+        [("json", json), ("text", text.map(Value::from)), ("body_hex", Some(hex::encode(body).into()))];
+    forms.into_iter().filter_map(|(name, form)| Some((name.to_owned(), form?)))
 }

@@ -7,12 +7,14 @@ use netconform_protocols::{Dialect, Message, Overrides, Protocol, Side, Start, W
 use serde::Deserialize;
 use serde_json::Value;
 
-/// A recorded or constructed packet, as the files in `vectors` hold it.
+/// A recorded or constructed packet, as a protocol's `vectors.json` holds it.
 #[derive(Deserialize)]
 pub struct Vector {
     pub name: String,
     pub profile: String,
-    direction: String,
+    #[serde(default)]
+    pub settings: Value,
+    pub from: Side,
     pub hex: String,
     pub decoded: Option<Value>,
     pub invalid: Option<String>,
@@ -20,16 +22,13 @@ pub struct Vector {
 }
 
 impl Vector {
-    pub fn from(&self) -> Side {
-        match self.direction.as_str() {
-            "game_to_agent" | "server_to_client" => Side::Server,
-            _ => Side::Client,
-        }
-    }
-
     pub fn bytes(&self) -> Vec<u8> {
         hex::decode(&self.hex).unwrap()
     }
+}
+
+pub fn vectors(protocol: &str) -> Vec<Vector> {
+    serde_json::from_str(netconform_schemas::file(&format!("{protocol}/vectors.json")).unwrap()).unwrap()
 }
 
 /// Every message in the reads, then any junk.

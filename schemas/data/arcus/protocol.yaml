@@ -2,6 +2,8 @@ endpoints: [tcp]
 # A game has one agent, so two cases cannot share it.
 exclusive: true
 secret_fields: [password]
+derived_fields: [length]
+usual_profile: v2
 settings:
   timeout: {duration: 5s, about: How long a reply may take where a step has no `within`}
   settle: {duration: 1s, about: How long a case watches for a reaction that must not come}

@@ -1,6 +1,8 @@
 endpoints: [udp]
 other_servers: [master]
 secret_fields: [password]
+personal_fields: [players, extra_hex]
+varying_fields: [token, duration, split]
 settings:
   timeout: {duration: 2s, about: How long a reply may take where a step has no `within`}
   retries: {integer: 4, max: 100, about: How often a request that gets no reply is sent again}

@@ -1,5 +1,6 @@
 endpoints: [udp]
 secret_fields: [password, password_hex, crc]
+personal_fields: [text, text_hex, whole]
 checksum: {start: 2, end: 6}
 settings:
   password: {text: LetMeIn42, about: The RCon password}
@@ -42,8 +43,8 @@ settings:
   idle_limit: {duration: 45s, about: "Mock server: how long it keeps a client that sends no command"}
   resend_interval: {duration: 2s, about: "Mock server: the time between the 5 sends of an unacknowledged message"}
 profiles:
-  arma:
-    fields: &fields
+  arma: &arma
+    fields:
       udp:
         type: text
         sequence: integer
@@ -61,13 +62,10 @@ profiles:
         separator: integer
         extra_hex: hex
         cut: integer
-    framing: &framing {udp: BE-1}
-    unsolicited: &unsolicited {server: [message, reply_part], client: [ack]}
+    framing: {udp: BE-1}
+    unsolicited: {server: [message, reply_part], client: [ack]}
     repeatable: [login]
   reforger:
     like: arma
-    fields: *fields
-    framing: *framing
-    unsolicited: *unsolicited
-    repeatable: [login]
+    <<: *arma
     defaults: {output: "Processing Command: players", greeting: reforger, output_in: messages}

@@ -2,6 +2,9 @@ endpoints: [http]
 # A server may count its queue, and pick its matches, across categories.
 exclusive: true
 secret_fields: [password, token, key, cookie, authorization]
+personal_fields: [creator, players, playersA, playersB, sideA, sideB, userId, additionalUserIds]
+varying_fields: [creator, players, playersA, playersB, sideA, sideB, ETA]
+usual_profile: rebirth
 settings:
   accounts:
     data: []

@@ -2,6 +2,7 @@ endpoints: [tcp, http]
 # Every client hears the output of every other's commands.
 exclusive: true
 secret_fields: [password, key]
+personal_fields: [log.text, raw, raw_hex, Output]
 mistaken_for:
   source-rcon: Minecraft, Counter-Strike, Factorio and most other games
   battleye: Arma and DayZ

@@ -3,6 +3,10 @@ learned: [udp]
 # Every case sees every other's instances, and the real server numbers them by their count.
 exclusive: true
 secret_fields: [password]
+varying_fields: [port]
+derived_fields: [body, body_hex]
+compressed: true
+usual_profile: upstream
 settings:
   timeout: {duration: 2s, about: How long a reply may take where a step has no `within`}
   retries: {integer: 2, max: 100, about: "How often an input is sent again, or a case run again, when no datagram comes"}

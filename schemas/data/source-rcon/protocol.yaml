@@ -2,6 +2,8 @@ endpoints: [tcp]
 # Some games drop an address's older connections, and a console mixes the output of commands that run at once.
 exclusive: true
 secret_fields: [password, password_hex]
+personal_fields: [body, body_hex]
+derived_fields: [size]
 settings:
   password: {text: LetMeIn42, about: The RCON password}
   command: {text: "", mock: status, about: A harmless command. Its cases are skipped while it is unset}
@@ -55,9 +57,9 @@ settings:
   bans: {choice: ["no", "yes"], about: "Mock server: whether it bans an address after 6 failures in 30 s, or 11 in all"}
   evicts: {choice: ["no", "yes"], about: "Mock server: whether a login closes the address's older connections"}
 profiles:
-  generic:
+  generic: &generic
     like: common
-    fields: &fields
+    fields:
       tcp:
         type: text
         size: integer
@@ -70,15 +72,12 @@ profiles:
         end_hex: hex
         extra_hex: hex
         cut: integer
-    framing: &framing {tcp: SRCON-1}
+    framing: {tcp: SRCON-1}
     # A reply has no end mark, so a further part may always come.
-    unsolicited: &unsolicited {server: [response, trailer, stray, event, keep_alive, unknown]}
+    unsolicited: {server: [response, trailer, stray, event, keep_alive, unknown]}
     defaults: {lead: "yes", trailer: srcds}
   srcds:
-    like: common
-    fields: *fields
-    framing: *framing
-    unsolicited: *unsolicited
+    <<: *generic
     defaults:
       lead: "yes"
       before_login: empty
@@ -89,28 +88,16 @@ profiles:
       next_frame: "yes"
       bans: "yes"
   minecraft:
-    like: common
-    fields: *fields
-    framing: *framing
-    unsolicited: *unsolicited
+    <<: *generic
     defaults: {parts: utf16, part_size: "4096", sentinel: unknown_request, max_request: "1456", whole_reads: "yes"}
   cs2:
-    like: common
-    fields: *fields
-    framing: *framing
-    unsolicited: *unsolicited
+    <<: *generic
     defaults: {parts: whole, part_size: "4096", bans: "yes"}
   factorio:
-    like: common
-    fields: *fields
-    framing: *framing
-    unsolicited: *unsolicited
+    <<: *generic
     defaults: {parts: whole, part_size: "4096", sentinel: ignore, empty_command: ignore}
   ark:
-    like: common
-    fields: *fields
-    framing: *framing
-    unsolicited: *unsolicited
+    <<: *generic
     defaults:
       parts: whole
       sentinel: ignore
@@ -120,14 +107,8 @@ profiles:
       chatter: keep_alive
       max_request: "486"
   palworld:
-    like: common
-    fields: *fields
-    framing: *framing
-    unsolicited: *unsolicited
+    <<: *generic
     defaults: {parts: whole, reply_id: zero, non_ascii: cut_short}
   squad:
-    like: common
-    fields: *fields
-    framing: *framing
-    unsolicited: *unsolicited
+    <<: *generic
     defaults: {lead: "yes", trailer: squad, empty_command: mirror, chatter: chat, evicts: "yes"}

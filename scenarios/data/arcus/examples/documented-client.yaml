@@ -1,0 +1,7 @@
+protocol: arcus
+tests: client
+cases:
+  - id: example
+    title: The agent logs in first
+    steps:
+      - expect: {type: initialization}

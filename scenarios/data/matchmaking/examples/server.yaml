@@ -1,0 +1,7 @@
+protocol: matchmaking
+tests: server
+cases:
+  - id: example
+    title: A player can log in
+    steps:
+      - {do: login, as: player}

@@ -1,0 +1,7 @@
+protocol: udp
+tests: client
+cases:
+  - id: example
+    title: The client speaks first
+    steps:
+      - expect: {}
