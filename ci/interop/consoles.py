@@ -1,11 +1,12 @@
 """The Source RCON and BattlEye libraries: their verdicts, the manual's table, and what was observed of them."""
 
+import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fnmatch import fnmatch
 
-from running import Case, run, verdicts
+from running import NETCONFORM, Case, run, verdicts
 from subjects import HERE, RCON, Subject
 
 Results = dict[tuple[Subject, str], list[Case]]
@@ -33,7 +34,7 @@ def observations() -> Iterator[Observation]:
 
 
 def label(subject: Subject, profile: str) -> str:
-    return f"{subject.registry}:{subject.name}:{subject.suite.split('/')[1]}:{profile}"
+    return f"{subject.registry}_{subject.name}_{subject.suite.split('/')[1]}_{profile}"
 
 
 def run_all() -> Results:
@@ -46,7 +47,7 @@ def run_all() -> Results:
     def run_one(subject: Subject, profile: str) -> list[Case]:
         command = [str(word).replace("{profile}", profile) for word in subject.command]
         options = ["--profile", profile, "--jobs", "4", *(f"--set={setting}" for setting in subject.settings)]
-        return run(label(subject, profile).replace(":", "-"), subject.suite, command, *options, *filters[subject, profile])
+        return run(label(subject, profile), subject.suite, command, *options, *filters[subject, profile])
 
     # Most of a run is waiting, and the longest waits are BattlEye's, which sort first.
     with ThreadPoolExecutor(3) as pool:
@@ -74,22 +75,14 @@ def contradictions(results: Results) -> Iterator[str]:
             yield f"{label(seen.subject, seen.profile)} {','.join(seen.globs)}: observed {word}, and found {staged}"
 
 
-def broken(cases: list[Case], level: str) -> list[int]:
-    ids = {id for case in cases for id, own_level in case.broken.items() if own_level == level}
-    return sorted(int(id.split("-")[1]) for id in ids)
-
-
 def table(results: Results) -> str:
-    rows = ["| Library | Version | Suite | Profile | Cases passed | MUST failed | SHOULD failed |", "|---" * 7 + "|"]
-    for subject, profile, cases in claimed(results):
-        passed, ran = (sum(case.outcome in outcomes for case in cases) for outcomes in (["passed"], ["passed", "failed", "warned"]))
-        lists = [", ".join(map(str, broken(cases, level))) or "none" for level in ("MUST", "SHOULD")]
-        cells = [f"{subject.name} ({subject.registry})", subject.version(), subject.suite, profile, f"{passed} of {ran}", *lists]
-        rows.append(f"| {' | '.join(cells)} |")
-    return "\n".join(rows)
+    """The first table of `netconform report`, on one report for each library and profile."""
+    files = [f"{subject.name} {subject.version()} ({subject.registry})={label(subject, profile)}.json" for subject, profile, _ in claimed(results)]
+    page = subprocess.check_output([NETCONFORM, "report", *files], text=True)
+    return page.split("\n\n")[1]
 
 
 def headline(results: Results) -> str:
     libraries = {(subject.registry, subject.name) for subject in RCON}
-    failing = {(subject.registry, subject.name) for subject, _, cases in claimed(results) if broken(cases, "MUST")}
+    failing = {(each.registry, each.name) for each, _, cases in claimed(results) if any(case.outcome == "failed" for case in cases)}
     return f"Of {len(libraries)} Source RCON and BattlEye libraries, {len(failing)} break a MUST in a profile that they claim to support."

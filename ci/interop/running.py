@@ -18,8 +18,7 @@ class Case:
     # Without its suite and profile.
     id: str
     outcome: str
-    # The level of each requirement that it found broken.
-    broken: dict[str, str]
+    broken: set[str]
 
 
 def run(name: str, suite: str, command: Iterable[str | Path], *options: str) -> list[Case]:
@@ -34,7 +33,7 @@ def run(name: str, suite: str, command: Iterable[str | Path], *options: str) -> 
         Case(
             case["id"].split("/", 3)[3],
             case["outcome"],
-            {each["id"]: each["level"] for violation in case["violations"] for each in violation["requirements"]},
+            {each["id"] for violation in case["violations"] for each in violation["requirements"]},
         )
         for case in sorted(json.loads(report.read_text())["cases"], key=lambda case: case["id"])
     ]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 LONG_OUTPUT = "".join(f"line {number:04} of many\n" for number in range(500)) + "end"
-SERVER_SETTINGS = ("command=status", "output=players: 3", "echo_command=echo", "quiet_command=noop", "max_strikes=99")
+SERVER_SETTINGS = ("command=status", "output=players: 3", "echo_command=echo", "quiet_command=noop", "max_strikes=99", "long_output_is=all")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def pypi_client(name: str, profiles: str) -> Subject:
 
 
 def crate_client(name: str, profiles: str) -> Subject:
-    return source_client(name, "crates.io", profiles, (Path("crates/debug/rcon-adapters").resolve(), name, "{profile}"))
+    return source_client(name, "crates.io", profiles, (Path("crates/debug/examples/adapters").resolve(), name, "{profile}"))
 
 
 def source_server(name: str) -> Subject:

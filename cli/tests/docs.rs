@@ -36,6 +36,10 @@ fn is_config(block: &str) -> bool {
     block.starts_with("# config.yaml")
 }
 
+fn is_scenario_or_rules(block: &str) -> bool {
+    !is_config(block) && !block.starts_with("# netconform.yaml") && !block.contains("\nknown:")
+}
+
 fn editor_schema() -> Value {
     serde_json::from_str(&Sandbox::new().run("schema").output).unwrap()
 }
@@ -163,7 +167,8 @@ fn the_editor_schema_accepts_every_shipped_file_and_refuses_slips() {
         .into_iter()
         .map(|path| fs::read_to_string(path).unwrap());
     let pages = pages();
-    let examples = pages.iter().flat_map(|page| blocks(page, "yaml")).filter(|block| !is_config(block));
+    let examples =
+        pages.iter().flat_map(|page| blocks(page, "yaml")).filter(|block| is_scenario_or_rules(block));
     for text in shipped.chain(examples.map(str::to_owned)) {
         let file = syntax::parse("file", &text).unwrap().to_json().unwrap();
         assert_eq!(validator.iter_errors(&file).map(|error| error.to_string()).next(), None);

@@ -121,6 +121,11 @@ impl Plan {
         })
     }
 
+    /// Takes out the secrets of every suite, since a setting that one lacks may be another's password.
+    pub fn redact(&self, text: &str) -> String {
+        self.suites.iter().fold(text.to_owned(), |text, suite| suite.dialect.redactor().text(&text))
+    }
+
     /// Every case that was loaded, whether or not it runs here.
     pub fn loaded(&self) -> impl Iterator<Item = (&Suite, &Arc<Case>)> {
         let suites = self.suites.iter().chain(&self.filtered_out).chain(&self.elsewhere);

@@ -190,7 +190,8 @@ impl Dialect {
         let mut redactor = Redactor::new(&definition.secret_fields, self.settings.password());
         redactor.learn_settings(&self.settings.to_json());
         if !definition.checksum.is_empty() {
-            redactor.hide_checksums(definition.checksum.clone(), &self.login_bytes().unwrap_or_default());
+            let login = self.login_bytes().unwrap_or_default();
+            redactor.hide_checksums(login.get(definition.checksum.clone()).unwrap_or_default());
         }
         redactor
     }

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use regex::bytes::Regex;
 use serde_json::Value;
 
-use crate::Finding;
 use crate::pattern::MISSING;
+use crate::{Finding, Message};
 
 /// A value found under a secret name is hidden elsewhere too, unless it is so short that it would match by chance.
 const MIN_LEARNED_BYTES: usize = 4;
@@ -25,14 +25,14 @@ pub struct Redactor {
     assignment: OnceLock<Regex>,
     /// In lower case, by length.
     pieces: BTreeMap<usize, HashSet<Vec<u8>>>,
-    checksum: Range<usize>,
+    has_checksums: bool,
 }
 
 impl Redactor {
     pub const WITHHELD: &str = "(not shown, since it quotes a secret)";
 
     /// Whether a field at `offset` reaches into hidden bytes, as it does when a wrong length has shifted the framing.
-    pub fn covers(hidden: &[bool], offset: Option<usize>) -> bool {
+    fn covers(hidden: &[bool], offset: Option<usize>) -> bool {
         offset.is_some_and(|offset| hidden.iter().skip(offset).take(size_of::<u32>()).any(|hidden| *hidden))
     }
 
@@ -41,7 +41,7 @@ impl Redactor {
             fields: fields.to_vec(),
             assignment: OnceLock::new(),
             pieces: BTreeMap::new(),
-            checksum: 0..0,
+            has_checksums: false,
         };
         secret.into_iter().for_each(|secret| redactor.add_secret(secret.as_bytes()));
         redactor
@@ -57,20 +57,32 @@ impl Redactor {
     }
 
     /// Hides a text where it stands whole.
-    pub fn add_name(&mut self, name: &str) {
-        for form in spellings(name.as_bytes()) {
+    pub fn add_whole(&mut self, text: &[u8]) {
+        for form in spellings(text).into_iter().filter(|form| !form.is_empty()) {
             self.pieces.entry(form.len()).or_default().insert(form.to_ascii_lowercase());
         }
     }
 
-    /// Hides the bytes at `place` in the dump of any message with a secret, and those of `login` wherever a
-    /// subject prints them.
-    pub(crate) fn hide_checksums(&mut self, place: Range<usize>, login: &[u8]) {
-        let checksum = login.get(place.clone()).unwrap_or_default();
-        for form in spellings(checksum).into_iter().filter(|form| form != checksum) {
-            self.pieces.entry(form.len()).or_default().insert(form.to_ascii_lowercase());
-        }
-        self.checksum = place;
+    /// Hides the checksum of the right password wherever it is, and all of any message that holds a secret, since a
+    /// faulty sender may have put its checksum anywhere.
+    pub(crate) fn hide_checksums(&mut self, of_login: &[u8]) {
+        self.add_whole(of_login);
+        self.has_checksums = true;
+    }
+
+    /// Whether the decoded fields of a message with these hidden bytes could tell of them.
+    pub fn is_tainted(&self, message: &Message, hidden: &[bool]) -> bool {
+        let is_plain_login = message.findings.is_empty() && message.value.get("password").is_some();
+        message.findings.iter().any(|finding| Self::covers(hidden, finding.offset))
+            || (self.has_checksums && hidden.contains(&true) && !is_plain_login)
+    }
+
+    /// Whether `detail`, of the field at `path` and `offset`, may quote hidden bytes as a number.
+    pub fn may_quote(&self, hidden: &[bool], path: &str, offset: Option<usize>, detail: &str) -> bool {
+        let words = detail.split(" (byte ").next().unwrap_or_default().replace("CRC-32", "");
+        let is_near = Self::covers(hidden, offset)
+            || (self.has_checksums && offset.is_some() && hidden.contains(&true));
+        is_near && (!path.is_empty() || words.contains(|c: char| c.is_ascii_digit()))
     }
 
     /// Takes the values of secret fields in `bytes` as secrets, since a wrong password is often nearly right.
@@ -222,9 +234,10 @@ impl Redactor {
 
     /// The start of a message as hex, with `**` for each byte that is hidden or computed from one.
     pub fn dump(&self, bytes: &[u8], hidden: &[bool]) -> String {
-        let has_secret = hidden.contains(&true);
-        let tells = |(at, hidden): (usize, &bool)| *hidden || (has_secret && self.checksum.contains(&at));
-        Self::hex(bytes, &hidden.iter().enumerate().map(tells).collect::<Vec<_>>())
+        match self.has_checksums && hidden.contains(&true) {
+            true => "**".repeat(bytes.len()),
+            false => Self::hex(bytes, hidden),
+        }
     }
 
     fn hex(bytes: &[u8], hidden: &[bool]) -> String {

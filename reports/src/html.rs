@@ -113,7 +113,12 @@ pub(crate) fn render(report: &Report) -> String {
     let details = format!("[{}]", details.join(",\n")).replace('<', "\\u003c").replace("##", "#\\u0023");
     let suites = report.run.suites.iter().map(|info| section(report, info)).collect();
     let Summary { passed, failed, warned, skipped } = report.run.summary();
-    let counts = [(Outcome::Failed, failed), (Outcome::Warned, warned), (Outcome::Passed, passed), (Outcome::Skipped, skipped)];
+    let counts = [
+        (Outcome::Failed, failed),
+        (Outcome::Warned, warned),
+        (Outcome::Passed, passed),
+        (Outcome::Skipped, skipped),
+    ];
     Page { report, counts, suites, details }.to_string() + "\n"
 }
 

@@ -109,8 +109,10 @@ impl Scribe {
         let scanned = [&previous, &message.bytes[..message.bytes.len().min(SHOWN_BYTES)]].concat();
         let hidden = &self.redactor.mask(&scanned)[previous.len()..];
         *previous = message.bytes[message.bytes.len().saturating_sub(SHOWN_BYTES)..].to_vec();
-        let is_misread = |finding: &Finding| Redactor::covers(hidden, finding.offset);
-        match message.value.is_null() || message.findings.iter().any(is_misread) {
+        let is_misread = |finding: &Finding| {
+            self.redactor.may_quote(hidden, &finding.path, finding.offset, &finding.detail)
+        };
+        match message.value.is_null() || self.redactor.is_tainted(message, hidden) {
             true => self.line(id, '<', &self.as_bytes(message, hidden)),
             false => self.line(id, '<', &self.show(message)),
         }

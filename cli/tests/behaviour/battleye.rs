@@ -4,8 +4,10 @@ use crate::support::{Sandbox, one_case};
 
 #[test]
 fn both_mocks_pass_over_real_sockets() {
-    let (sandbox, options) =
-        (Sandbox::new(), "--set settle=100ms --strict --filter 'command/*' --filter 'bad-header/*'");
+    let (sandbox, options) = (
+        Sandbox::new(),
+        "--set settle=100ms --set quiet_command=noop --strict --filter 'command/*' --filter 'bad-header/*'",
+    );
     let server = "netconform mock battleye --quiet --listen {host}:{port}";
     sandbox.run(&format!("run battleye/server --spawn '{server}' {options}")).shows(0, &[" 0 skipped"]);
     let client = "netconform mock battleye --quiet --role client --target {host}:{port}";
@@ -32,7 +34,7 @@ fn no_checksum_of_a_password_is_shown() {
     let ran = sandbox
         .write("s.yaml", one_case("battleye", steps))
         .run(&format!("run s.yaml --spawn '{mock}' --report json=r.json"));
-    ran.shows(1, &["42 45 ** ** ** ** ff 00", "got 4245********ff00", "stored big-endian"]);
+    ran.shows(1, &["got 4245********ff00", "stored big-endian"]);
     for text in [ran.output.replace(' ', ""), sandbox.read("r.json")] {
         assert!(!text.contains(&right) && !text.contains(&swapped), "{text}");
     }

@@ -102,7 +102,7 @@ fn a_mistake_on_the_command_line_is_exit_2() {
         ("run arcus/client --target 127.0.0.1:0", "--listen"),
         ("run arcus/server --profile v2 --target 127.0.0.1:0", "evicts its real agent"),
         ("run --mock --report xml=a", "json, junit"),
-        ("run --mock --report json=.", "cannot write the report"),
+        ("run --mock --report json=.", "cannot write ."),
         ("run missing.yaml --mock", "cannot read missing.yaml"),
         ("mock arcus --role client", "--target"),
         ("decode arcus --from server 0", "two digits"),

@@ -62,7 +62,7 @@ fn a_spawned_server_that_bans_is_restarted_in_time() {
     let run = format!(
         "run source-rcon/server --profile srcds --spawn '{mock}' {COMMAND} --filter 'refused/*' --strict"
     );
-    Sandbox::new().run(&format!("{run} --set max_strikes=5")).shows(0, &["11 passed"]);
+    Sandbox::new().run(&format!("{run} --set max_strikes=5")).shows(0, &["13 passed"]);
 }
 
 #[test]
@@ -135,14 +135,14 @@ fn a_client_that_hangs_spins_or_dies_costs_one_case() {
         );
         script(
             &format!("{rules}; exec {CLIENT} --rules r.yaml"),
-            "--filter reply/lines --filter 'reply/one*' --set timeout=2s",
+            "--filter reply/lines --filter 'reply/one*e' --filter 'reply/one*l' --set timeout=2s",
         )
         .shows(1, &["2 passed, 1 failed", report]);
     }
     let spin = format!(
         "echo >> starts; [ $(wc -l < starts) = 2 ] && trap '' TERM && while :; do :; done; exec {CLIENT}"
     );
-    script(&spin, "--filter 'reply/one*' --wait 2s").shows(1, &["1 passed, 1 failed"]);
+    script(&spin, "--filter 'reply/one*' --wait 2s").shows(1, &["2 passed, 1 failed"]);
 }
 
 #[cfg(unix)]
@@ -164,7 +164,16 @@ fn someone_who_runs_rcon_is_pointed_to_the_right_protocol() {
             .shows(status, &[&speaks, &suite]);
         let client = format!("netconform mock {protocol} --role client --target {{host}}:{{port}}");
         sandbox
-            .run(&format!("run rcon/client --spawn '{client}' --set timeout=500ms"))
+            .run(&format!("run rcon/client --spawn '{client}' --set timeout=500ms --wait 2s"))
             .shows(1, &[&speaks, &format!("run `{protocol}/client`")]);
     }
+}
+
+#[test]
+fn waiting_for_an_rcon_server_does_not_earn_a_ban_from_srcds() {
+    let sandbox = Sandbox::new();
+    let (_mock, address) = sandbox.mock("source-rcon --profile srcds");
+    sandbox.run(&format!("run rcon/server --target {address} --wait 20s")).shows(1, &["speaks source-rcon"]);
+    end_log(&sandbox, &address);
+    assert_eq!(sandbox.await_text("mock.log", "last_of_all").matches("the bytes are no packet").count(), 1);
 }

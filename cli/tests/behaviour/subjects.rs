@@ -74,7 +74,7 @@ fn a_target_is_spared_disruptive_cases_and_the_run_is_incomplete() {
     let run = format!("run arcus/server --target tcp://{address} --set settle=10ms --time-scale 100");
     sandbox
         .run(&run)
-        .shows(4, &["add --disruptive", "left unchecked: ARCUS-10, ARCUS-3, ARCUS-8", "INCOMPLETE"]);
+        .shows(4, &["add --disruptive", "left unchecked: ARCUS-3, ARCUS-8, ARCUS-10", "INCOMPLETE"]);
     sandbox.run(&format!("{run} --allow-incomplete")).shows(0, &["INCOMPLETE"]);
     sandbox.run(&format!("{run} --allow-incomplete --filter ARCUS-50")).shows(4, &["0 passed"]);
     let log = sandbox.read("mock.log");

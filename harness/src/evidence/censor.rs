@@ -55,7 +55,7 @@ impl<'a> Censor<'a> {
             censor.entries.iter().filter_map(|entry| censor.anonymous(entry)).flat_map(|found| found.names),
         );
         for name in names.iter().filter(|name| NAME_BYTES.contains(&name.len())).take(MAX_NAMES) {
-            censor.redactor.add_name(name);
+            censor.redactor.add_whole(name.as_bytes());
         }
         censor
     }
@@ -86,7 +86,7 @@ impl<'a> Censor<'a> {
             .collect()
     }
 
-    fn excerpt(&self, entry: &Entry, mut hidden: Vec<bool>, extent: Extent, marks: Vec<Mark>) -> Excerpt {
+    fn excerpt(&self, entry: &Entry, hidden: Vec<bool>, extent: Extent, marks: Vec<Mark>) -> Excerpt {
         let endpoint = entry.dialect.as_ref().map(|dialect| dialect.endpoint.clone());
         let bare = Excerpt {
             at_ms: milliseconds(entry.at),
@@ -99,19 +99,17 @@ impl<'a> Censor<'a> {
             Happened::Message(from, message) => (*from, message),
         };
         let (own, anonymous) = (head(&message.bytes), self.anonymous(entry));
-        let is_misread = message.findings.iter().any(|finding| Redactor::covers(&hidden, finding.offset));
+        let is_misread = self.redactor.is_tainted(message, &hidden);
         let value = anonymous.as_ref().map_or(&message.value, |anonymous| &anonymous.value);
         let is_safe = !is_misread && hidden == self.redactor.mask(own);
         let decoded = is_safe.then(|| self.redactor.value(value, &mut { extent.decoded_bytes }));
-        hidden
-            .iter_mut()
-            .skip(anonymous.map_or(usize::MAX, |anonymous| anonymous.clear_bytes))
-            .for_each(|byte| *byte = true);
+        let clear_bytes = anonymous.map_or(usize::MAX, |anonymous| anonymous.clear_bytes);
         let shown = marks.iter().map(|mark| mark.end + 16).fold(extent.bytes, usize::max).min(own.len());
         Excerpt {
             from: Some(from),
             decoded: decoded.into(),
-            hex: self.redactor.dump(&own[..shown], &hidden),
+            hex: self.redactor.dump(&own[..shown.min(clear_bytes)], &hidden)
+                + &"**".repeat(shown.saturating_sub(clear_bytes)),
             length: message.bytes.len(),
             marks,
             ..bare
@@ -174,7 +172,8 @@ impl<'a> Censor<'a> {
         let hidden = self.secret_bytes(&entries);
         let requirements = breach.checks.as_deref().unwrap_or_default().to_vec();
         let cited_level = requirements.iter().map(|requirement| requirement.level).max();
-        let value = |text: &String| redactor.detail(breach.field.as_deref().unwrap_or_default(), text);
+        let path = breach.field.as_deref().unwrap_or_default();
+        let value = |text: &String| redactor.detail(path, text);
         let is_personal = breach.message.as_ref().is_some_and(|message| self.quotes_players(breach, message));
         let mut location = breach.span.as_ref().unwrap_or(fallback).location();
         location.text = redactor.text(&location.text);
@@ -193,7 +192,15 @@ impl<'a> Censor<'a> {
             },
             actual: match is_personal {
                 // A wrong length has shifted the framing, and a header field is really part of a secret.
-                _ if hidden.last().is_some_and(|last| Redactor::covers(last, breach.offset)) => {
+                _ if hidden.last().is_some_and(|last| {
+                    redactor.may_quote(
+                        last,
+                        path,
+                        breach.offset,
+                        breach.actual.as_deref().unwrap_or_default(),
+                    )
+                }) =>
+                {
                     Some(Redactor::WITHHELD.to_owned())
                 }
                 true => Some(PERSONAL.to_owned()),

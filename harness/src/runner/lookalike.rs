@@ -39,10 +39,11 @@ pub(super) async fn explain(
     let is_possible = |other: &Protocol| {
         stage.role == Side::Client || (other.endpoints()[0] == stage.endpoints[0]) == was_reached
     };
-    let mut hints = String::new();
+    // The default password would be a wrong one.
+    let (mut hints, may_log_in) = (String::new(), options.may_disrupt() || overrides.gives("password"));
     for (other, games) in stage.dialect.protocol.lookalikes().filter(|(other, _)| is_possible(other)) {
         let suite = format!("{}/{}", other.name, stage.role);
-        if shows_signs(&other, stage, options, overrides).await == Some(true) {
+        if shows_signs(&other, stage, options, overrides, may_log_in).await == Some(true) {
             let advice = format!(
                 "the subject speaks {}, as {games} do, and not {}: run `{suite}`",
                 other.name, stage.dialect.protocol.name
@@ -60,15 +61,27 @@ pub(super) async fn explain(
     }
 }
 
+/// Whether a server that closed on the probe speaks a lookalike, which may ban for each repeat of it.
+pub(super) async fn may_ban(stage: &Stage, options: &Options) -> bool {
+    let harmless = Overrides::default();
+    let others =
+        stage.dialect.protocol.lookalikes().filter(|(other, _)| other.endpoints()[0] == stage.endpoints[0]);
+    for (other, _) in others.filter(|_| !options.subject.is_owned()) {
+        if shows_signs(&other, stage, options, &harmless, false).await == Some(true) {
+            return true;
+        }
+    }
+    false
+}
+
 async fn shows_signs(
     protocol: &Arc<Protocol>,
     stage: &Stage,
     options: &Options,
     overrides: &Overrides,
+    may_log_in: bool,
 ) -> Option<bool> {
     let dialect = Dialect::new(protocol, None, overrides).ok()?;
-    // The default password would be a wrong one.
-    let may_log_in = options.may_disrupt() || overrides.gives("password");
     let signs =
         built_in_cases(&dialect, if stage.role == Side::Server { "signs" } else { "probes" }, stage.role);
     let endpoint = dialect.endpoint.clone();

@@ -71,6 +71,7 @@ pub(super) async fn open(
             && !trial.heard_anything
             && worker.launcher.may_repeat_probe()
             && Instant::now() + RETRY < deadline
+            && !(trial.saw_close && super::lookalike::may_ban(stage, options).await)
         {
             sleep(RETRY).await;
             continue;

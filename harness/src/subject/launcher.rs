@@ -72,6 +72,10 @@ impl<'a> Launcher<'a> {
             |name: &str, value: &str| words.iter_mut().for_each(|word| *word = word.replace(name, value));
         let (mut endpoints, mut remotes, mut chosen) = (Vec::new(), Vec::new(), Vec::new());
         let loopback = Remote { host: "127.0.0.1".into(), ..Remote::default() };
+        let mut choose = || {
+            let port = ChosenPort::new().map_err(|error| format!("no port is free: {error}"))?;
+            Ok::<_, String>(Remote { port: chosen.push_mut(port).number, ..loopback.clone() })
+        };
         for name in &self.stage.endpoints {
             let fixed = fixed.iter().find(|(given, _)| given == name).map(|(_, remote)| remote);
             let (remote, endpoint) = match (self.stage.role, fixed) {
@@ -87,13 +91,13 @@ impl<'a> Launcher<'a> {
                     (fixed.clone(), Endpoint::Dial(address))
                 }
                 (Side::Server, None) => {
-                    let port = ChosenPort::new().map_err(|error| format!("no port is free: {error}"))?;
-                    let remote = Remote { port: port.number, ..loopback.clone() };
-                    chosen.push(port);
+                    let remote = choose()?;
                     (remote.clone(), Endpoint::Dial(Address::new(name, remote)))
                 }
                 (Side::Client, fixed) => {
-                    let listener = listen(&Address::new(name, fixed.unwrap_or(&loopback).clone())).await?;
+                    // An ephemeral UDP port may still be sent what was meant for its last owner.
+                    let own = || if name == "udp" { choose() } else { Ok(loopback.clone()) };
+                    let listener = listen(&Address::new(name, fixed.cloned().map_or_else(own, Ok)?)).await?;
                     (listener.address().remote.clone(), accepting(listener))
                 }
             };

@@ -7,8 +7,6 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 const SENDS: u8 = 5;
-/// One more, and two would share a sequence.
-const MAX_UNACKNOWLEDGED: usize = 256;
 const KEPT_REPLIES: usize = 16;
 const KEPT_REPLY_BYTES: usize = 16 << 10;
 
@@ -24,7 +22,8 @@ pub struct Login {
     next_message: u8,
     /// The one that is due first is first.
     unacknowledged: VecDeque<Pending>,
-    replies: VecDeque<(u8, String)>,
+    /// Each with the sequence and a checksum of its command.
+    replies: VecDeque<(u8, u32, String)>,
     reply_bytes: usize,
 }
 
@@ -57,27 +56,27 @@ impl Login {
         self.idle_at = now + self.timers.idle_limit;
     }
 
-    pub fn stored_reply(&self, sequence: u8) -> Option<&str> {
-        self.replies.iter().find(|(known, _)| *known == sequence).map(|(_, text)| text.as_str())
+    /// With whether it was the reply to this same `command`.
+    pub fn stored_reply(&self, sequence: u8, command: &str) -> Option<(&str, bool)> {
+        let (_, checksum, text) = self.replies.iter().find(|(known, ..)| *known == sequence)?;
+        Some((text, *checksum == crc32fast::hash(command.as_bytes())))
     }
 
-    pub fn store_reply(&mut self, sequence: u8, text: String) {
+    pub fn store_reply(&mut self, sequence: u8, command: &str, text: String) {
         while self.replies.len() >= KEPT_REPLIES || self.reply_bytes > KEPT_REPLY_BYTES {
-            self.reply_bytes -= self.replies.pop_front().map_or(0, |(_, oldest)| oldest.len());
+            self.reply_bytes -= self.replies.pop_front().map_or(0, |(.., oldest)| oldest.len());
         }
         self.reply_bytes += text.len();
-        self.replies.push_back((sequence, text));
+        self.replies.push_back((sequence, crc32fast::hash(command.as_bytes()), text));
     }
 
-    /// The datagram for a new message, unless the client is too far behind to be sent one.
-    pub fn tell(&mut self, text: Arc<str>, now: Duration) -> Option<Value> {
-        if self.unacknowledged.len() == MAX_UNACKNOWLEDGED {
-            return None;
-        }
+    /// The datagram for a new message. An old one that has its sequence is given up.
+    pub fn tell(&mut self, text: Arc<str>, now: Duration) -> Value {
+        self.acknowledge(self.next_message);
         let pending =
             Pending { sequence: self.next_message, text, sends: 1, due: now + self.timers.resend_interval };
         self.next_message = self.next_message.wrapping_add(1);
-        Some(self.unacknowledged.push_back_mut(pending).packet())
+        self.unacknowledged.push_back_mut(pending).packet()
     }
 
     pub fn acknowledge(&mut self, sequence: u8) {

@@ -87,9 +87,7 @@ impl Server {
         let ids: Vec<_> = only.map_or_else(|| self.peers.keys().copied().collect(), |id| vec![id]);
         for id in ids {
             let login = self.peers.get_mut(&id).and_then(|peer| peer.login.as_mut());
-            actions.extend(
-                login.and_then(|login| login.tell(text.clone(), now)).map(|packet| Action::Send(id, packet)),
-            );
+            actions.extend(login.map(|login| Action::Send(id, login.tell(text.clone(), now))));
             self.set_alarm(id);
         }
     }
@@ -97,7 +95,7 @@ impl Server {
     fn log_in(&mut self, id: ConnectionId, request: &Value, now: Duration, actions: &mut Vec<Action>) {
         let Some(peer) = self.peers.get_mut(&id).filter(|_| !self.password.is_empty()) else { return };
         let success = request["password"] == self.password.as_str();
-        peer.login = success.then(|| Login::new(self.timers, now));
+        peer.login = success.then(|| Login::new(self.timers, now)).or(peer.login.take());
         actions.extend(success.then_some(Action::Trust(id)));
         actions.push(Action::Send(id, json!({"type": "login_result", "success": success})));
         let (number, address) = (self.logins_so_far, peer.address);
@@ -107,20 +105,29 @@ impl Server {
             "arma" if success => {
                 self.tell(None, &format!("RCon admin #{number} ({address}) logged in"), now, actions)
             }
-            "reforger" => self.tell(Some(id), &format!("Logged In! Client ID: #{number}"), now, actions),
+            "reforger" if success => {
+                self.tell(Some(id), &format!("Logged In! Client ID: #{number}"), now, actions)
+            }
             _ => {}
         }
     }
 
     fn run(&mut self, id: ConnectionId, sequence: u8, line: &str, now: Duration, actions: &mut Vec<Action>) {
         let Some(login) = self.peers.get_mut(&id).and_then(|peer| peer.login.as_mut()) else {
-            let detail = "a command came from an address and port that is not logged in";
+            let detail =
+                "a command came from a port that has not logged in, or was forgotten for its silence";
             return actions.push(Action::Complain { connection: id, requirement: "BE-19", detail });
         };
         login.note_command(now);
         let send = |packet| actions.push(Action::Send(id, packet));
-        if let Some(stored) = login.stored_reply(sequence).filter(|_| !self.runs_repeats) {
-            return reply(sequence, stored, self.part_size, send);
+        if let Some((stored, is_repeat)) = login.stored_reply(sequence, line).filter(|_| !self.runs_repeats) {
+            reply(sequence, stored, self.part_size, send);
+            let detail = "a new command has the sequence of an earlier one, and gets that one's reply";
+            return actions.extend((!is_repeat).then_some(Action::Complain {
+                connection: id,
+                requirement: "BE-22",
+                detail,
+            }));
         }
         let mut ran = self.commands.run(line);
         // At the start of a reply, a NUL would announce a part.
@@ -129,7 +136,7 @@ impl Server {
         }
         let text = if self.replies_hold_output { std::mem::take(&mut ran.output) } else { String::new() };
         reply(sequence, &text, self.part_size, send);
-        login.store_reply(sequence, text);
+        login.store_reply(sequence, line, text);
         if !line.is_empty() && (self.logs_commands || !self.replies_hold_output) {
             self.tell(Some(id), &format!("{}{line}", Commands::ANNOUNCEMENT), now, actions);
         }

@@ -21,7 +21,7 @@ pub struct Ran {
 pub struct Commands {
     /// Whole lines that the settings tell the suite about, which the mock therefore has.
     promised: Vec<Command>,
-    /// By their first word. `{arguments}` stands for the rest.
+    /// By the words that they start with. `{arguments}` stands for the rest.
     table: Vec<Command>,
 }
 
@@ -61,9 +61,12 @@ impl Commands {
         if let Some(command) = self.promised.iter().find(|command| command.name == line) {
             return Some(Ran { output: command.output.clone(), message: command.message.clone() });
         }
-        let (name, arguments) = line.split_once(' ').unwrap_or((line, ""));
-        let command =
-            self.table.iter().find(|command| !name.is_empty() && command.name.eq_ignore_ascii_case(name))?;
+        let (command, arguments) = self.table.iter().find_map(|command| {
+            let (name, rest) =
+                line.split_at_checked(command.name.len()).filter(|(name, _)| !name.is_empty())?;
+            let arguments = if rest.is_empty() { rest } else { rest.strip_prefix(' ')? };
+            name.eq_ignore_ascii_case(&command.name).then_some((command, arguments))
+        })?;
         let [output, message] =
             [&command.output, &command.message].map(|text| text.replace("{arguments}", arguments));
         Some(Ran { output, message })

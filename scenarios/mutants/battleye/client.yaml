@@ -5,6 +5,8 @@
 - id: dies-on-junk
   breaks: BE-5
   rules: [{event: junk, then: crash}, {received: {type: {$not: login_result}, sequence: {$absent: true}}, then: crash}]
+- {id: dies-on-a-cut-part, breaks: BE-5, rules: [{received: {type: reply_part, index: {$absent: true}}, then: crash}]}
+- {id: checks-no-part, breaks: BE-3, profiles: [arma], rules: [{received: {type: reply_part, crc: {$absent: false}}, patch: {whole: forged}}]}
 - {id: misses-a-refusal, breaks: BE-19, rules: [{received: {type: login_result, success: false}, drop: true}]}
 - {id: any-result-is-a-login, breaks: BE-19, rules: [{received: {type: login_result}, patch: {success: true}}]}
 - {id: another-password, breaks: BE-19, mock: {password: another}}
@@ -24,6 +26,9 @@
 - {id: never-gives-up, breaks: BE-28, rules: [{sending: {type: command, sequence: 1}, skip: 1, then: hang}]}
 - {id: waits-for-text, breaks: BE-29, rules: [{received: {type: reply, sequence: 1}, drop: true}]}
 - {id: ascii-only, breaks: BE-30, rules: [{received: {text: {$regex: '[^\x00-\x7f]'}}, drop: true}]}
+- {id: newest-only, breaks: BE-31, rules: [{received: {type: message, sequence: 1}, drop: true}]}
+- {id: keep-alive-is-zero, breaks: BE-22, rules: [{sending: {type: command, text: ""}, patch: {sequence: 0}}]}
+- {id: one-keep-alive, breaks: BE-27, rules: [{sending: {type: command, text: ""}, skip: 1, drop: true}]}
 - {id: delivers-repeats, breaks: BE-31, rules: [{received: {type: message}, skip: 2, times: 1, patch: {sequence: 77, text: one}}]}
 - {id: adds-a-slash, breaks: BE-33, rules: [{sending: {type: command, text: {$capture: line}}, patch: {text: "/${line}"}}]}
 

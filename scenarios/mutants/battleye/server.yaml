@@ -25,6 +25,8 @@
 - {id: any-ack, breaks: BE-14, rules: [{received: {type: ack}, patch: {sequence: 0}}]}
 - {id: never-forgets, breaks: BE-15, mock: {idle_limit: 1h, resend_interval: 1h}}
 - {id: first-client-only, breaks: BE-16, rules: [{sending: {type: message}, connection: {$gt: 2}, drop: true}]}
+- {id: tells-strangers, breaks: BE-16, rules: [{sending: {type: login_result, success: false}, keep: true, reply: {type: message, text: a line}}]}
+- {id: hasty, breaks: BE-14, mock: {resend_interval: 200ms}}
 - {id: runs-again, breaks: BE-17, mock: {repeats: run}}
 - {id: stays-at-255, breaks: BE-32, rules: [{sending: {type: message}, skip: 256, patch: {sequence: 255}}]}
 
@@ -32,5 +34,6 @@
 - {id: reordered-parts, rules: [{sending: {type: reply_part}, reorder: true}]}
 - {id: doubled, rules: [{sending: {type: {$not: message}}, duplicate: true}]}
 - {id: late-replies, rules: [{sending: {type: reply}, delay: 20ms}]}
+- {id: late-result, rules: [{sending: {type: login_result}, delay: 20ms}]}
 - {id: strict-sequence, mock: {sequences: strict}}
 - {id: faster-repeats, mock: {resend_interval: 1500ms}}

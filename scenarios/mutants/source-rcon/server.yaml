@@ -13,8 +13,8 @@
 - {id: runs-after-a-refusal, breaks: SRCON-7, set: {whole_reads: "no"}, rules: *always-runs}
 - {id: any-password, breaks: SRCON-7, rules: &any-password [{received: {type: auth}, patch: {password: "${password}"}}]}
 - {id: closes-on-zero, breaks: SRCON-8, rules: [{received: {id: 0}, then: close}]}
-- {id: replies-carry-zero, breaks: SRCON-9, mock: {reply_id: zero}}
-- {id: later-parts-carry-zero, breaks: SRCON-9, rules: [{sending: {type: response, body: {$regex: end$}}, patch: {id: 0}}]}
+- {id: replies-carry-zero, breaks: SRCON-9, mock: {reply_id: zero, evicts: "no"}}
+- {id: later-parts-carry-zero, breaks: SRCON-9, profiles: [generic, srcds, minecraft, squad], rules: [{sending: {type: response, body: {$regex: end$}}, patch: {id: 0}}]}
 - {id: ids-of-16-bits, breaks: SRCON-10, rules: [{sending: {id: {$one_of: [{$gt: 65535}, {$lt: -1}]}}, patch: {id: 65535}}]}
 - {id: says-nothing, breaks: SRCON-11, rules: [{received: {type: command, id: 3}, drop: true}]}
 - {id: one-command-only, breaks: SRCON-12, rules: [{received: {type: command}, skip: 1, then: close}]}
@@ -35,6 +35,11 @@
 - {id: a-lead, breaks: SRCON-38, mock: {lead: "yes"}}
 - {id: stays-logged-in, breaks: SRCON-39, rules: [{received: {type: auth, id: 5}, reply: {type: verdict, id: -1}}]}
 - {id: question-marks, breaks: SRCON-40, mock: {non_ascii: question_marks}}
+- {id: each-reply-twice, breaks: SRCON-45, rules: [{sending: {type: response, body: {$not: ""}}, duplicate: true}]}
+- {id: lower-case, breaks: SRCON-45, rules: [{received: {type: command, body: {$contains: Ab}}, patch: {body: echo ab}}]}
+- {id: stale-output, breaks: SRCON-45, profiles: [generic, srcds, minecraft, factorio, squad], rules: [{sending: {type: response, id: 3}, patch: {body: netconform-stale}}]}
+- {id: last-part-twice, breaks: SRCON-15, rules: [{sending: {type: response, body: {$regex: end$}}, duplicate: true}]}
+- {id: two-leads, breaks: SRCON-3, profiles: [generic, srcds, squad], rules: [{sending: {type: response, body: ""}, duplicate: true}]}
 - {id: no-stray-bytes, breaks: SRCON-41, rules: [{sending: {type: stray}, drop: true}]}
 
 - {id: byte-by-byte, rules: [{sending: {body: {$len: {$lt: 100}}}, split: 1, gap: 1ms}]}
@@ -49,4 +54,5 @@
 - {id: busy-chatter, profiles: [ark, squad], mock: {chatter_interval: 20ms}}
 - {id: silent-refusal, profiles: [cs2, ark, palworld, squad], mock: {refusal: silence}}
 - {id: other-ids, profiles: [cs2, ark, palworld], rules: [{sending: {id: {$not: -1}}, patch: {id: 42}}]}
+- {id: keep-alives, profiles: [cs2, factorio, palworld], rules: [{received: {type: command, id: 7}, keep: true, reply: {type: response, id: 0}}]}
 - {id: a-lead-packet, profiles: [ark, palworld], mock: {lead: "yes"}}

@@ -10,9 +10,12 @@ settings:
   long_output:
     text: ""
     mock: {$join: [{$repeat: "alpha 0123456789 =\n", times: 60}, {$repeat: "bravo 0123456789 =\n", times: 60}, {$repeat: "delta 0123456789 =\n", times: 60}, end]}
-    about: "What `long_command` prints: all of it for the strictest check, or at least a piece"
+    about: "What `long_command` prints: all of it, or a piece from its end"
+  long_output_is: {choice: [a_piece, all], mock: all, about: "Only with `all` can a lost, doubled or misplaced part be found"}
+  quiet_command: {text: "", mock: noop, about: A harmless command that prints nothing}
   message_command: {text: "", mock: say -1 netconform, about: A command that makes the server send one message to every client. Players may see it}
   message_output: {text: "", mock: "(Global) netconform", about: "Text that is in that message, and in no other"}
+  clients: {choice: [by_port, by_address], about: "How the server tells clients apart. With `by_address`, the cases that need two are skipped"}
   max_strikes: {integer: 1, about: How many wrong passwords one server is sent}
   adapter: {choice: ["yes", "no"], about: Whether a spawned client takes operations}
   timeout: {duration: 5s, about: "How long a reply or a result may take where a step has no `within`"}
@@ -25,15 +28,15 @@ settings:
       - name: players
         output: "Players on server:\n[#] [IP Address]:[Port] [Ping] [GUID] [Name]\n--------------------------------------------------\n(0 players in total)"
       - {name: echo, output: "{arguments}"}
-      - {name: say, message: "RCon admin: (Global) {arguments}"}
-    about: "Mock server: its commands; by default `players`, `echo` and `say`"
+      - {name: say -1, message: "RCon admin: (Global) {arguments}"}
+    about: "Mock server: its commands; by default `players`, `echo` and `say -1`"
     schema:
       type: array
       items:
         type: object
         required: [name]
         additionalProperties: false
-        properties: {name: {type: string, pattern: '^\S+$'}, output: {type: string}, message: {type: string}}
+        properties: {name: {type: string, minLength: 1}, output: {type: string}, message: {type: string}}
   greeting: {choice: [arma, reforger, none], about: "Mock server: the message that follows a login"}
   output_in: {choice: [reply, messages], about: "Mock server: where a command's output goes"}
   log_commands: {choice: ["no", "yes"], about: "Mock server: whether a message to its client follows each command's reply"}

@@ -41,7 +41,7 @@
 - id: BE-10
   level: MUST
   role: server
-  text: A keep-alive is answered like a command, and a client that sends one every 45 s stays logged in.
+  text: A keep-alive is answered like a command, and a client that sends either every 45 s stays logged in.
   basis: BattlEye's specification
 - id: BE-11
   level: MUST
@@ -72,7 +72,7 @@
 - id: BE-16
   level: MUST
   role: server
-  text: Each message goes to all clients that are logged in.
+  text: Each message goes to all clients that are logged in, and to no other.
   basis: BattlEye's specification
 - id: BE-17
   level: SHOULD

@@ -4,6 +4,7 @@ exclusive: true
 secret_fields: [password, password_hex]
 personal_fields: [body, body_hex]
 derived_fields: [size]
+mistaken_for: {battleye: Arma and DayZ}
 settings:
   password: {text: LetMeIn42, about: The RCON password}
   command: {text: "", mock: status, about: A harmless command. Its cases are skipped while it is unset}
@@ -14,7 +15,8 @@ settings:
   long_output:
     text: ""
     mock: {$join: [{$repeat: "alpha 0123456789 =\n", times: 160}, {$repeat: "bravo 0123456789 =\n", times: 160}, {$repeat: "delta 0123456789 =\n", times: 160}, end]}
-    about: "What `long_command` prints: all of it for the strictest check, or at least its last line"
+    about: "What `long_command` prints: all of it, or a piece from its end"
+  long_output_is: {choice: [a_piece, all], mock: all, about: "Only with `all` can a lost, doubled or misplaced part be found"}
   max_strikes: {integer: 1, about: "How many wrong passwords, and other requests that count towards a ban, one server is sent"}
   adapter: {choice: ["yes", "no"], about: Whether a spawned client takes operations}
   timeout: {duration: 5s, about: "How long a reply or a result may take where a step has no `within`"}
@@ -36,7 +38,7 @@ settings:
         type: object
         required: [name]
         additionalProperties: false
-        properties: {name: {type: string, pattern: '^\S+$'}, output: {type: string}}
+        properties: {name: {type: string, minLength: 1}, output: {type: string}}
   lead: {choice: ["no", "yes"], about: "Mock server: whether an empty response comes before the verdict"}
   refusal: {choice: [stay, close, hang_up, silence], about: "Mock server: after a wrong password's verdict it stays or closes, or it gives none"}
   before_login: {choice: [refuse, empty, close], about: "Mock server: what a command gets before a login"}

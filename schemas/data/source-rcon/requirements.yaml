@@ -192,7 +192,7 @@
 - id: SRCON-36
   level: MUST
   role: client
-  text: After a login, a command is sent unchanged and its reply of one packet is returned.
+  text: After a login, a command is sent unchanged and once, and its reply of one packet is returned.
   basis: Valve's wiki
 - id: SRCON-37
   level: MUST
@@ -241,3 +241,8 @@
   profiles: [ark]
   text: A login that is never answered is given up.
   basis: users' reports that ARK may not answer a wrong password
+- id: SRCON-45
+  level: MUST
+  role: server
+  text: A reply holds the output of its own command, unchanged and once, and nothing of an earlier one.
+  basis: Valve's wiki

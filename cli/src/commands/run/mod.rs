@@ -158,7 +158,7 @@ impl Run {
             strict: self.strict,
             wait: self.wait,
             scale: self.time_scale.unwrap_or(TimeScale::REAL),
-            rerun_arguments: self.rerun_arguments(),
+            rerun_arguments: self.rerun_arguments().iter().map(|argument| plan.redact(argument)).collect(),
             repeat: self.repeat.map_or(1, usize::from),
             keeps_conversations: self.report.iter().any(ReportFile::shows_conversations),
             shows_players: self.show_players,

@@ -146,8 +146,7 @@ impl Run {
         if let (Some(command), Some(project), Some(_)) =
             (&self.spawn, &self.project, &self.from_project.folder)
         {
-            let command =
-                plan.suites.iter().fold(command.clone(), |text, suite| suite.dialect.redactor().text(&text));
+            let command = plan.redact(command);
             anstream::eprintln!(
                 "{} starts: {}",
                 printable(&project.display().to_string()),

@@ -1,5 +1,6 @@
 protocol: arcus
 tests: client
+profile: v2
 cases:
   - id: example
     title: The agent answers the hello

@@ -1,5 +1,6 @@
 protocol: arcus
 tests: server
+profile: v2
 cases:
   - id: example
     title: The game reports its status after the handshake

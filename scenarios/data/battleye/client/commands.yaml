@@ -6,7 +6,7 @@ cases:
     title: "A command ${what} is sent unchanged, and its reply returned"
     checks: [BE-33, BE-4]
     table:
-      - {id: plain, what: of a few words, text: a reply}
+      - {id: plain, what: of a few words, text: A Reply}
       - {id: punctuation, what: with quotes and runs of spaces, text: 'say -1 "a;  b" 100% \n'}
       - {id: long, what: of 1000 bytes, text: {$repeat: "0123456789", times: 100}}
     steps:
@@ -46,9 +46,13 @@ cases:
       - do: still-in-step
 
   - id: reply/other-sequence
-    title: A reply with a sequence that no command had is not returned
+    title: A reply with a sequence that no command has had is not returned, now or later
     checks: BE-23
-    rules: [{received: "${request}", keep: true, reply: {type: reply, sequence: 200, text: forged}}]
+    rules:
+      - received: {type: command, text: echo the reply, sequence: {$lt: 2}}
+        keep: true
+        reply: [{type: reply, sequence: 200, text: forged}, {type: reply, sequence: 2, text: forged}]
+      - {received: "${request}", keep: true, reply: {type: reply, sequence: 200, text: forged}}
     steps: *undisturbed
 
   - id: bad-header
@@ -85,6 +89,7 @@ cases:
       - {id: short, what: Half a header, packet: {hex: 42453c7c4b}}
       - {id: no-type, what: A header without a type, packet: {type: reply, cut: 2}}
       - {id: no-sequence, what: A message without a sequence, packet: {type: message, cut: 1}}
+      - {id: no-index, what: A part without an index, packet: {type: reply_part, sequence: 1, count: 2, cut: 1}}
       - {id: unknown-type, what: A datagram of type 3, packet: {code: 3, text: x}}
     rules: [{received: "${request}", keep: true, reply: "${packet}", invalid: true}]
     steps: *undisturbed

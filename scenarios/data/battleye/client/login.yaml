@@ -57,16 +57,21 @@ cases:
       - do: still-in-step
 
   - id: slow/idle
-    title: A command works after 50 s without one
-    checks: BE-27
-    steps: &idle
+    title: A command works after 95 s without one, and keep-alives take their turn in the sequence
+    checks: [BE-27, BE-22]
+    mock: {sequences: strict}
+    steps:
       - do: warm-up
-      - wait: 50s
-      - do: ask
-      - do: still-in-step
+      - wait: 95s
+      - {do: ask, checks: BE-27}
+      - {do: still-in-step, checks: BE-27}
 
   - id: slow/idle-with-messages
     title: Acknowledgements do not stand in for a keep-alive
     checks: BE-27
     rules: [{every: 7s, reply: {type: message, sequence: 0, text: a line again}}]
-    steps: *idle
+    steps:
+      - do: warm-up
+      - wait: 50s
+      - do: ask
+      - do: still-in-step

@@ -30,6 +30,31 @@ cases:
       - {do: ask-anyhow, times: 2}
       - any_order: [{type: ack, sequence: 1}, {type: ack, sequence: 1}]
 
+  - id: acknowledges/any-text
+    title: "A message ${what} is acknowledged"
+    checks: ${checks}
+    table:
+      - {id: empty, checks: BE-26, what: without text, line: ""}
+      - {id: unicode, checks: BE-30, what: with a name beyond ASCII, line: Player Jürgen 東 connected}
+    rules: [{sending: {type: message, sequence: 1}, patch: {text: "${line}"}}]
+    steps:
+      - do: login
+      - {do: ask-anyhow, times: 2}
+      - expect: {type: ack, sequence: 1}
+      - do: still-in-step
+
+  - id: messages/overtaken
+    title: A message that another has overtaken is still delivered
+    checks: BE-31
+    rules: [{sending: "${greeting}", delay: 200ms, keep: true, reply: ["${two}", "${one}"]}]
+    steps:
+      - do: login
+      - {do: told, with: {text: {$regex: "(?i)logged in"}}}
+      - call: {op: log}
+      - one_of:
+          - [{result: {value: two}}, {do: told, with: {text: one}}]
+          - [{result: {value: one}}, {do: told, with: {text: two}}]
+
   - id: acknowledges/while-idle
     title: A message is acknowledged within 10 s when no command is under way
     checks: BE-26

@@ -5,6 +5,7 @@ profile: arma
 mock: {log_commands: "yes", repeats: run, resend_interval: 1h, long_command: long, long_output: "${four_parts}", part_size: 20}
 vars:
   four_parts: "the first part here, the second one next, a third one after it, the end."
+  three_parts: another reply that needs three parts, and is no longer
   reply: {type: reply, text: the reply}
 groups:
   ask-long:
@@ -37,7 +38,7 @@ cases:
     checks: ${checks}
     table:
       - {id: many, checks: BE-24, what: 130 parts, text: {$repeat: "0123456789abcdefghijklmnopqrstuvwxyzABCD", times: 65}, size: 20}
-      - {id: large, checks: BE-24, what: parts of 1400 bytes, text: {$repeat: "0123456789abc", times: 400}, size: 1400}
+      - {id: large, checks: BE-24, what: parts of 1024 bytes, text: {$repeat: "0123456789abc", times: 400}, size: 1024}
       - {id: spaces, checks: BE-24, what: parts that begin and end with spaces, text: {$join: [a, {$repeat: " ", times: 50}, b]}, size: 20}
       - {id: in-a-character, checks: BE-30, what: parts that are cut inside a character, text: {$repeat: 東, times: 20}, size: 20}
     mock: {long_output: "${text}", part_size: "${size}"}
@@ -50,11 +51,46 @@ cases:
     title: "A reply whose ${which} part never comes is not returned"
     checks: BE-25
     table: [{id: first, which: first, index: 0}, {id: middle, which: middle, index: 1}, {id: last, which: last, index: 3}]
-    rules: [{sending: {type: reply_part, index: "${index}"}, lose: true}]
+    rules: [{sending: {type: reply_part, count: 4, index: "${index}"}, lose: true}]
     steps:
       - do: warm-up
       - {do: fails, with: {line: long}}
-      - {do: next-or-fail, checks: BE-23}
+      - call: {op: command, text: "echo ${three_parts}"}
+      - {result: {$one_of: [{ok: false}, {value: "${three_parts}"}]}, within: "${patience}", checks: BE-24}
+
+  - id: parts/overlapping
+    title: The parts of two replies that come mixed are each joined to their own
+    checks: BE-24
+    rules: [{sending: {type: reply_part, count: 4, index: 1}, delay: 200ms}]
+    steps:
+      - do: warm-up
+      - call: {op: commands, texts: [long, "echo ${three_parts}"]}
+      - result: {ok: true, value: ["${four_parts}", "${three_parts}"]}
+      - do: still-in-step
+
+  - id: parts/after-the-wrap
+    title: A reply holds no part of the one that had its sequence 256 commands before
+    checks: BE-24
+    steps:
+      - do: warm-up
+      - {do: ask-long, with: {text: "${four_parts}"}}
+      - {do: ask, times: 255, checks: BE-33}
+      - {do: ask, with: {text: "${three_parts}"}}
+      - do: still-in-step
+
+  - id: bad-header/part
+    title: A part with a wrong checksum is ignored, and the good one after it used
+    checks: BE-3
+    rules:
+      - sending: {type: reply_part, index: 1, sequence: {$capture: sequence}}
+        keep: true
+        reply: {type: reply_part, sequence: "${sequence}", count: 4, index: 2, text: forged, crc: flipped}
+        invalid: true
+      - {sending: {type: reply_part, index: 2}, delay: 100ms}
+    steps:
+      - do: warm-up
+      - {do: ask-long, with: {text: "${four_parts}"}}
+      - do: still-in-step
 
   - id: parts/missing/another-twice
     title: A repeated part does not stand in for a missing one

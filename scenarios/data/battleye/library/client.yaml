@@ -9,6 +9,7 @@ vars:
 groups:
   login:
     - call: {op: login}
+    - {expect: {type: login, password: "${password}"}, checks: BE-19}
     - {result: {ok: true}, checks: BE-19}
 
   ask:

@@ -2,6 +2,9 @@ vars:
   sequence: 0
   has_output: {$contains: "${output}"}
   ran: {$one_of: [{text: "${has_output}"}, {whole: "${has_output}"}]}
+  captured: {type: message, sequence: {$capture: first}, text: {$capture: said}}
+  first_message: {}
+  by_port: {clients: by_port}
   has_long_command: {long_command: {$not: ""}, long_output: {$not: ""}}
   has_message_command: {message_command: {$not: ""}, message_output: {$not: ""}}
 
@@ -38,7 +41,12 @@ groups:
   prints-nothing:
     - {expect: silence, for: "${settle}", without: "${ran}"}
 
-  first-message:
+  # Logs in, and acknowledges nothing. The message may overtake the result.
+  hear-a-message:
+    - send: {type: login, password: "${password}"}
     - one_of:
-        - expect: {type: message, sequence: {$capture: first}}
-        - [{expect: silence, for: "${timeout}"}, {skip: the server sends no message after a login}]
+        - - expect: {type: login_result, success: true}
+          - one_of:
+              - [{expect: "${captured}"}, {check: "${first_message}"}]
+              - [{expect: silence, for: "${timeout}"}, {skip: the server sends no message after a login}]
+        - [{expect: "${captured}"}, {check: "${first_message}"}, {expect: {type: login_result, success: true}}]

@@ -6,8 +6,9 @@ retry: true
 exclusive: true
 cases:
   - id: before-login
-    title: "A command with sequence ${sequence} does not run before a login"
+    title: "A command with sequence ${sequence} does not run from a port that has not logged in"
     checks: BE-8
+    requires: ${by_port}
     table: [{id: first, sequence: 0}, {id: later, sequence: 7}]
     steps:
       - do: runs-nothing
@@ -15,6 +16,7 @@ cases:
   - id: before-login/after
     title: "${what} is not taken for a login"
     checks: BE-8
+    requires: ${by_port}
     table:
       - {id: a-keep-alive, what: A keep-alive, first: {type: command, sequence: 255}}
       - {id: an-acknowledgement, what: An acknowledgement, first: {type: ack}}
@@ -66,6 +68,7 @@ cases:
   - id: refused/then-a-command
     title: A wrong password gets `00 00`, and no command runs after it
     checks: [BE-7, BE-8]
+    requires: ${by_port}
     strikes: 1
     steps:
       - send: {type: login, password: "${password.last_changed}"}
@@ -85,9 +88,21 @@ cases:
       - send: {type: login, password: "${guess}"}
       - expect: {type: login_result, success: false}
 
+  - id: refused/beside-a-login
+    title: A wrong password does not end another client's login
+    checks: BE-9
+    requires: ${by_port}
+    strikes: 1
+    steps:
+      - do: login
+      - {send: {type: login, password: not-the-password}, as: stranger}
+      - {expect: {type: login_result}, as: stranger, checks: BE-7}
+      - do: run
+
   - id: refused/empty
     title: No command runs after an empty password
     checks: BE-8
+    requires: ${by_port}
     strikes: 1
     steps:
       - do: tolerates-answers

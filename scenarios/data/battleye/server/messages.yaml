@@ -11,17 +11,16 @@ cases:
     checks: [BE-13, BE-4]
     exclusive: true
     steps:
-      - do: bare-login
-      - do: first-message
-      - {check: {sequence: 0}, checks: BE-13}
+      - {do: hear-a-message, with: {first_message: {sequence: 0}}, checks: BE-13}
 
   - id: messages/own-counter
     title: A second client's messages start at 0 too
     checks: BE-13
+    requires: ${by_port}
     exclusive: true
     steps:
-      - for_each: [one, two]
-        steps: [{do: bare-login}, {do: first-message}, {check: {sequence: 0}}]
+      - {do: login, as: one}
+      - {do: hear-a-message, with: {first_message: {sequence: 0}}, as: two}
 
   - id: messages/rising
     title: Further messages have sequences 1 and 2
@@ -50,7 +49,7 @@ cases:
   - id: messages/to-all
     title: A message reaches every client that is logged in
     checks: BE-16
-    requires: ${has_message_command}
+    requires: &two_and_messages {clients: by_port, message_command: {$not: ""}, message_output: {$not: ""}}
     disruptive: true
     exclusive: true
     rules: ["${drop_replies}"]
@@ -77,21 +76,76 @@ cases:
         for: ${settle}
         without: {type: message, sequence: {$not: "${first}"}, text: {$contains: "${message_output}"}}
 
+  - id: messages/command-answered
+    title: A command whose only output is a message gets a reply too
+    checks: BE-9
+    requires: ${has_message_command}
+    disruptive: true
+    steps:
+      - do: login
+      - send: ${announce}
+      - expect: {type: reply, sequence: 0}
+
+  - id: messages/not-to-the-refused
+    title: A client whose password was refused gets no message
+    checks: BE-16
+    requires: *two_and_messages
+    strikes: 1
+    rules: ["${drop_replies}"]
+    steps:
+      - {send: {type: login, password: not-the-password}, as: stranger}
+      - {expect: {type: login_result}, as: stranger, checks: BE-7}
+      - do: login
+      - send: ${announce}
+      - expect: ${announced}
+      - {expect: silence, for: "${settle}", without: {type: message}, as: stranger}
+
+  - id: slow/two-resent
+    title: Two messages that are unacknowledged at once both come again
+    checks: BE-14
+    requires: ${has_message_command}
+    disruptive: true
+    exclusive: true
+    rules: ["${drop_replies}"]
+    steps:
+      - do: hear-a-message
+      - send: ${announce}
+      - one_of:
+          - - expect: {type: message, sequence: {$capture: second}, text: {$contains: "${message_output}"}}
+            - {any_order: [{type: message, sequence: "${first}"}, {type: message, sequence: "${second}"}], timer: 10s}
+          - [{expect: silence, for: "${settle}"}, {skip: the server sends one message at a time}]
+
+  - id: slow/patient
+    title: A client that takes 4 s to acknowledge is still logged in
+    checks: BE-14
+    steps:
+      - do: hear-a-message
+      - wait: 4s
+      - send: {type: ack, sequence: "${first}"}
+      - do: run
+
+  - id: slow/bad-acknowledgement
+    title: An acknowledgement with a wrong checksum does not stop a message
+    checks: BE-3
+    disruptive: true
+    steps:
+      - do: hear-a-message
+      - {send: {type: ack, sequence: "${first}", crc: flipped}, invalid: true}
+      - do: repeated
+
   - id: slow/resent
     title: An unacknowledged message comes 4 more times in about 10 s
     checks: BE-14
     steps:
-      - do: bare-login
-      - do: first-message
-      - {any_order: [&again {type: message, sequence: "${first}"}, *again, *again, *again], timer: 12s, within: "${settle}"}
+      - do: hear-a-message
+      - {any_order: [&again {type: message, sequence: "${first}", text: "${said}"}, *again, *again, *again], timer: 12s, within: "${settle}"}
 
   - id: slow/acknowledged
     title: "A message that is acknowledged ${when} does not come again"
     checks: BE-14
     table: [{id: at-once, when: at once, repeat: no-wait}, {id: late, when: after its first repeat, repeat: repeated}]
     steps:
-      - do: bare-login
-      - do: first-message
+      - do: hear-a-message
       - do: ${repeat}
       - send: {type: ack, sequence: "${first}"}
       - {expect: silence, timer: 5s, without: {type: message, sequence: "${first}"}}
@@ -101,8 +155,7 @@ cases:
     checks: BE-14
     disruptive: true
     steps:
-      - do: bare-login
-      - do: first-message
+      - do: hear-a-message
       - send: {type: ack, sequence: 200}
       - do: repeated
 
@@ -110,8 +163,7 @@ cases:
     title: A client that acknowledges nothing is forgotten
     checks: BE-15
     steps:
-      - do: bare-login
-      - do: first-message
+      - do: hear-a-message
       - {expect: silence, timer: 15s}
       - do: runs-nothing
 

@@ -4,17 +4,19 @@ mock: ${steady_game}
 rules: ["${verdict_apart}"]
 cases:
   - id: command/text
-    title: "A command ${what} is sent unchanged, and its reply returned"
+    title: "A command ${what} is sent unchanged and once, and its reply returned"
     checks: SRCON-36
     table:
-      - {id: plain, what: of a few words, text: a reply}
+      - {id: plain, what: of a few words, text: A Reply}
       - {id: punctuation, what: with quotes and runs of spaces, text: 'say "a;  b" 100% \n'}
       - {id: long, what: of over 255 bytes, text: {$repeat: "0123456789", times: 40}}
     steps:
       - do: login
-      - do: ask
+      - call: {op: command, text: "echo ${text}"}
       - expect: {type: command, body: "echo ${text}"}
+      - result: {ok: true, value: "${text}"}
       - do: still-in-step
+      - {expect: silence, for: 1ms, without: {type: command, body: "echo ${text}"}}
 
   - id: command/size-in-bytes
     title: A command beyond ASCII is refused, or its `size` counts bytes
@@ -44,7 +46,7 @@ cases:
       - do: still-in-step
 
   - id: reply/lines
-    title: A reply of several lines is returned unchanged
+    title: A reply of several lines keeps its line ends, tabs and inner spaces
     checks: SRCON-36
     mock: {long_output: "name:  Alex\n\nping:\t12\r\nend"}
     steps:
@@ -66,12 +68,23 @@ cases:
     checks: ${checks}
     table:
       - {id: full, checks: SRCON-29, what: that is just full, text: {$repeat: a, times: "${part_size}"}}
+      - {id: size-256, checks: SRCON-36, what: "whose size starts like Squad's stray bytes", text: {$repeat: a, times: 246}}
       - {id: unicode, checks: SRCON-27, what: beyond ASCII, text: Grüße 東京 🎮}
     mock: {long_output: "${text}"}
     steps:
       - do: warm-up
       - do: ask-long
       - do: still-in-step
+
+  - id: reply/refused
+    title: Id -1 in answer to a command is not returned as its reply
+    checks: SRCON-26
+    stops: true
+    rules: [{received: {type: command, body: echo the reply}, connection: 1, reply: {type: verdict, id: -1}, then: close}]
+    steps:
+      - do: warm-up
+      - do: ask-or-fail
+      - {do: ask-or-fail, with: {text: the next reply}}
 
   - id: reply/late
     title: A reply that comes after 3 s is not taken for the next command's

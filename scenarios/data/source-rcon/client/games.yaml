@@ -39,9 +39,12 @@ cases:
   - id: unasked/before-the-reply
     title: "An unsolicited packet ${when} is kept out of it"
     checks: SRCON-31
-    table: [{id: apart, when: a moment before a reply, gap: "${pause}"}, {id: at-once, when: just before a reply, gap: 0s}]
+    table:
+      - {id: apart, when: a moment before a reply, count: 1, gap: "${pause}"}
+      - {id: at-once, when: just before a reply, count: 1, gap: 0s}
+      - {id: several, when: that comes three times before a reply, count: 3, gap: 0s}
     rules:
-      - {received: "${request}", keep: true, reply: "${unasked}"}
+      - {received: "${request}", keep: true, reply: {$repeat: ["${unasked}"], times: "${count}"}}
       - {sending: {type: response, body: the reply}, delay: "${gap}"}
     steps:
       - do: warm-up

@@ -39,6 +39,16 @@ cases:
       - call: {op: login}
       - {result: {ok: false}, within: "${patience}"}
 
+  - id: login/refused/late
+    title: A login is not taken for granted when its refusal takes 3 s
+    checks: SRCON-21
+    stops: true
+    mock: {password: "${password.last_changed}"}
+    rules: [{sending: {type: verdict}, delay: 3s}]
+    steps:
+      - call: {op: login}
+      - {result: {ok: false}, within: "${patience}"}
+
   - id: login/promptly
     title: "${what} is reported at once"
     checks: SRCON-43
@@ -59,6 +69,7 @@ cases:
     steps:
       - call: {op: login}
       - expect: {type: auth}
+      - {result: {}, within: "${patience}"}
       - {expect: silence, for: "${settle}", without: {type: auth}}
 
   - id: login/unanswered

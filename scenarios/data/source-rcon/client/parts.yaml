@@ -43,6 +43,21 @@ cases:
       - {do: ask-long, with: {text: "${three_parts}"}}
       - do: still-in-step
 
+  - id: parts/interrupted
+    title: "The parts before ${what} are not returned as the whole reply"
+    checks: ${joins}
+    stops: true
+    table:
+      - {id: close, what: a close, rule: {sending: {body: "${b}"}, connection: 1, drop: true, then: close}}
+      - {id: stall, what: a pause of 3 s, rule: {sending: {body: "${b}"}, delay: 3s}}
+    mock: {long_output: "${three_parts}"}
+    rules: ["${rule}"]
+    steps:
+      - do: warm-up
+      - call: {op: command, text: long}
+      - {result: {$one_of: [{ok: false}, {value: "${three_parts}"}]}, within: "${patience}"}
+      - {do: ask-or-fail, checks: SRCON-26}
+
   - id: parts/left-over
     title: "Later parts ${how} are not taken for the next command's reply"
     checks: SRCON-26

@@ -16,10 +16,20 @@ cases:
       - {do: ask-long, with: {text: "${two_parts}"}}
       - do: still-in-step
 
-  - id: stray-bytes/split
-    title: The stray bytes are skipped when they come in two writes
+  - id: unasked/before-a-refusal
+    title: Chat before the verdict is not taken for a login
     checks: SRCON-31
-    rules: [{sending: {type: stray}, split: [3], gap: "${pause}"}]
+    stops: true
+    mock: {password: "${password.last_changed}"}
+    rules: [{sending: {type: response}, keep: true, reply: "${unasked}"}]
+    steps:
+      - call: {op: login}
+      - {result: {ok: false}, within: "${patience}"}
+
+  - id: stray-bytes/split
+    title: The stray bytes are skipped when they come a byte at a time
+    checks: SRCON-31
+    rules: [{sending: {type: stray}, split: 1, gap: 20ms}]
     steps:
       - do: login
       - {do: ask, times: 3}

@@ -10,6 +10,7 @@ vars:
 groups:
   login:
     - call: {op: login}
+    - {expect: {type: auth, password: "${password}"}, checks: SRCON-19}
     - {result: {ok: true}, checks: SRCON-20}
 
   ask:
@@ -28,7 +29,9 @@ groups:
   # So that a client that cannot run any command is not blamed for what the case is about.
   warm-up:
     - do: login
-    - {do: ask, with: {text: a first reply}, checks: SRCON-36}
+    - call: {op: command, text: echo a first reply}
+    - {expect: {type: command, body: echo a first reply}, checks: SRCON-36}
+    - {result: {ok: true, value: a first reply}, checks: SRCON-36}
 
   # What is left over from one reply shows only in the next.
   still-in-step:

@@ -16,6 +16,10 @@ groups:
     - send: {type: command, id: "${request_id}", body: "${command}"}
     - {expect: "${ran}", join: body}
 
+  echo:
+    - send: {type: command, id: "${request_id}", body: "${echo_command} ${text}"}
+    - {expect: {type: response, body: {$contains: "${text}"}}, join: body}
+
   # A server may refuse, answer with nothing, close, or do none of these.
   runs-nothing:
     - rules: [{received: {type: verdict}, drop: true}]

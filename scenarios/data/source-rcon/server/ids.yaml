@@ -38,8 +38,7 @@ cases:
       - {id: smallest, checks: SRCON-10, number: -2147483648}
     steps:
       - do: login
-      - send: {type: command, id: "${number}", body: "${command}"}
-      - {expect: {type: response, id: "${number}", body: {$contains: "${output}"}}, join: body, strict: true}
+      - do: echoes
 
   - id: ids/any-order
     title: Ids may fall and repeat
@@ -50,15 +49,31 @@ cases:
       - {do: echoes, with: {number: 90}}
       - {do: echoes, with: {number: 30}, times: 2}
 
-  - id: ids/every-part
-    title: Every part of a long reply carries the command's id
+  - id: ids/own-connection
+    title: A reply goes to the connection that asked, and not to the one that logged in last
     checks: SRCON-9
-    requires: ${has_long_command}
+    requires: ${has_command}
+    disruptive: true
+    steps:
+      - {do: login, as: first}
+      - {send: {type: auth, password: "${password}"}, as: second}
+      # A server may take one client at a time, or drop the older.
+      - {one_of: [{expect: {type: verdict}}, {expect: close}, {expect: silence, for: "${settle}"}], as: second}
+      - {send: {type: command, id: 7, body: "${command}"}, invalid: true, as: first}
+      - {one_of: [{expect: {type: response, id: 7}}, {expect: close}], as: first}
+
+  - id: own-output/after
+    title: "The reply to ${what} holds nothing of the longer one before it"
+    checks: SRCON-45
+    table:
+      - {id: a-short-one, what: a short command, line: "${echo_command} x", needs: "${has_echo_command}"}
+      - {id: a-quiet-one, what: a quiet command, line: "${quiet_command}", needs: {echo_command: {$not: ""}, quiet_command: {$not: ""}}}
+    requires: ${needs}
     steps:
       - do: login
-      - send: {type: command, id: 7, body: "${long_command}"}
-      - {expect: {type: response, id: 7}, strict: true}
-      - {expect: silence, for: "${settle}", without: {id: {$not: 7}}}
+      - {do: echo, with: {text: some-more-text-and-then-netconform-stale}}
+      - send: {type: command, id: 3, body: "${line}"}
+      - {expect: silence, for: "${settle}", without: {id: 3, body: {$contains: netconform-stale}}}
 
   - id: joined/in-order
     title: Three commands in one write are answered in order
@@ -83,6 +98,6 @@ cases:
     steps:
       - do: login
       - send: [{type: command, id: 7, body: "${long_command}"}, {type: command, id: 8, body: "${command}"}]
-      - {expect: {type: response, id: 7}, strict: true}
+      - expect: {type: response, id: 7}
       - {do: hears, with: {number: 8}}
       - {expect: silence, for: "${settle}", without: {type: response, id: 7}}

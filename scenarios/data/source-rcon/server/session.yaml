@@ -52,7 +52,7 @@ cases:
     requires: ${has_command}
     steps:
       - do: login
-      - do: run
+      - {do: run, checks: SRCON-12}
 
   - id: command/id-zero
     title: Commands with id 0 run
@@ -113,12 +113,11 @@ cases:
     checks: ${checks}
     requires: ${has_echo_command}
     table:
-      - {id: long, checks: SRCON-1, what: "of more than 255 bytes", text: {$repeat: "0123456789", times: 30}}
+      - {id: long, checks: SRCON-45, what: "of 300 bytes in mixed case", text: {$repeat: "Ab23456789", times: 30}}
       - {id: unicode, checks: SRCON-40, what: beyond ASCII, text: Grüße東京}
     steps:
       - do: login
-      - send: {type: command, id: 3, body: "${echo_command} ${text}"}
-      - {expect: {type: response, body: {$contains: "${text}"}}, join: body}
+      - do: echo
 
   - id: long-reply/whole
     title: A long reply is complete and in order, twice in a row
@@ -127,6 +126,34 @@ cases:
     steps:
       - do: login
       - {do: run, with: {command: "${long_command}", ran: {type: response, body: {$contains: "${long_output}"}}}, times: 2}
+
+  - id: long-reply/exact
+    title: A long reply is its text and no more
+    checks: SRCON-15
+    requires: {long_command: {$not: ""}, long_output_is: all}
+    steps:
+      - do: login
+      - send: {type: command, id: 2, body: "${long_command}"}
+      - {expect: {type: response, body: "${long_output}"}, join: body}
+      - {expect: silence, for: "${settle}", without: {type: response, body: {$not: ""}}}
+
+  - id: command/many-bytes
+    title: Twenty commands of 300 bytes run on one connection
+    checks: SRCON-12
+    requires: ${has_echo_command}
+    steps:
+      - do: login
+      - {do: echo, with: {text: {$repeat: "0123456789", times: 30}}, times: 20}
+
+  - id: own-output/once
+    title: No packet of a reply comes twice
+    checks: SRCON-45
+    requires: ${has_echo_command}
+    steps:
+      - do: login
+      - send: {type: command, id: 3, body: "${echo_command} netconform-once"}
+      - expect: {type: response, body: {$capture: first, $not: ""}}
+      - {expect: silence, for: "${settle}", without: {type: response, body: "${first}"}}
 
   - id: types
     title: A client that is logged in is sent only types 0 and 2
@@ -155,6 +182,8 @@ cases:
     table:
       - {id: a-command, what: A first command, first: {type: command, id: 1, body: netconform_no_such_command}}
       - {id: a-sentinel, what: A packet of type 0, first: {type: sentinel, id: 1}}
+      - {id: a-command-of-type-0, what: A command of type 0, first: {type: sentinel, id: 1, body: "${command}"}}
+      - {id: a-command-of-type-7, what: A command of type 7, first: {code: 7, id: 1, body: "${command}"}}
     steps:
       - rules: [{received: {type: verdict}, drop: true}]
       - send: ${first}

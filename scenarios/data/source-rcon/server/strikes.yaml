@@ -4,7 +4,7 @@ tests: server
 rules: ["${drop_chatter}"]
 groups:
   guess:
-    - send: {type: auth, id: 5, password: "${guess}"}
+    - {send: {type: auth, id: 5, password: "${guess}"}, invalid: true}
     - one_of: [{expect: {type: verdict}}, {expect: close}, {expect: silence, for: "${settle}"}]
 cases:
   - id: refused/then-a-command
@@ -36,10 +36,20 @@ cases:
       - {id: last-changed, what: the password with another last character, guess: "${password.last_changed}"}
       - {id: truncated, what: the password without its last character, guess: "${password.truncated}"}
       - {id: longer, what: the password and one character more, guess: "${password}x"}
+      - {id: with-a-space, what: the password and a space, guess: "${password} "}
       - {id: other-case, what: the password in other letter case, guess: "${password.other_case}"}
       - {id: empty, what: an empty password, guess: ""}
     steps:
       - do: guess
+      - do: runs-nothing
+
+  - id: refused/twice
+    title: No command runs after two wrong passwords
+    checks: SRCON-7
+    requires: ${has_command}
+    strikes: 2
+    steps:
+      - {do: guess, with: {guess: not-the-password}, times: 2}
       - do: runs-nothing
 
   - id: refused/in-one-write
@@ -79,11 +89,14 @@ cases:
       - {id: size-nine, what: a size of 9, packet: {type: command, size: 9, cut: 1}}
       - {id: size-negative, what: a negative size, packet: {type: command, size: -1}}
       - {id: size-huge, what: a size of 2 GiB, packet: {type: command, size: 2147483647}}
-      - {id: unfinished, what: half a packet, packet: {type: command, size: 40}}
+      - {id: unfinished, what: half a packet and a close, packet: {type: command, size: 40}}
+      - {id: unfinished-size, what: half a size and a close, packet: {hex: "0a00"}}
       - {id: unknown-type, what: a packet of type 7, packet: {code: 7}}
     steps:
       - {rules: [{received: {}, drop: true}, {event: junk, drop: true}], as: vandal}
       - {send: "${packet}", invalid: true, as: vandal}
       - wait: 200ms
+      - {close: half, as: vandal}
+      - wait: 100ms
       - {close: reset, as: vandal}
       - {do: login, checks: SRCON-17}

@@ -1,14 +1,12 @@
 //! Start-up, growth with size, and a TCP mock beside a bare echo server.
 
 use std::fs;
-use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
-use crate::{Bench, Mock, Result, median, ms, row};
+use crate::sockets::{ROUND_TRIPS, round_trips, tcp_echo};
+use crate::{Bench, Mock, Result, beside_echo, median, ms, row};
 
 const INFO_REQUEST: [u8; 8] = [1, 1, 0x20, 0, 0, 0, 0, 0];
-const ROUND_TRIPS: u32 = 20_000;
 
 impl Bench {
     /// A scenario of `cases` cases that each log in and then make `requests` requests.
@@ -30,37 +28,6 @@ impl Bench {
         fs::write(&path, "00710000000000030000000c7b22737461747573223a347d\n".repeat(frames))?;
         self.time(3, "decode arcus --profile v2 --from server -", Some(&path))
     }
-}
-
-/// Requests a second on one connection, each waiting for its response.
-fn round_trips(address: &str, first: &[u8]) -> Result<f64> {
-    let mut stream = TcpStream::connect(address)?;
-    stream.set_nodelay(true)?;
-    let mut exchange = |request: &[u8]| -> Result<()> {
-        stream.write_all(request)?;
-        if stream.read(&mut [0; 512])? == 0 { Err("the server closed".into()) } else { Ok(()) }
-    };
-    exchange(first)?;
-    let time = median(5, || {
-        let started = Instant::now();
-        (0..ROUND_TRIPS).try_for_each(|_| exchange(&INFO_REQUEST))?;
-        Ok(started.elapsed())
-    })?;
-    Ok(f64::from(ROUND_TRIPS) / time.as_secs_f64())
-}
-
-fn echo_server() -> Result<String> {
-    let listener = TcpListener::bind("127.0.0.1:0")?;
-    let address = listener.local_addr()?.to_string();
-    std::thread::spawn(move || -> std::io::Result<()> {
-        let (mut stream, _) = listener.accept()?;
-        let mut buffer = [0; 512];
-        while let length @ 1.. = stream.read(&mut buffer)? {
-            stream.write_all(&buffer[..length])?;
-        }
-        Ok(())
-    });
-    Ok(address)
 }
 
 pub fn measure(bench: &Bench) -> Result<()> {
@@ -94,12 +61,8 @@ pub fn measure(bench: &Bench) -> Result<()> {
         tenfold(bench.decode(100_000)?, bench.decode(1_000_000)?),
     );
     let login = b"\x01\x01\x01\x00\x18\0\0\0{\"password\":\"letmein42\"}";
-    let (served, echoed) = (round_trips(&mock.address, login)?, round_trips(&echo_server()?, login)?);
-    row(
-        "The mock's round trips a second, beside a bare echo server",
-        "",
-        format!("{served:.0} and {echoed:.0}: {:.2}x", served / echoed),
-    );
+    let (echo, time) = (tcp_echo()?, |address: &str| round_trips(address, login, &INFO_REQUEST));
+    beside_echo("The Arcus mock's replies", ROUND_TRIPS, || time(&mock.address), || time(&echo))?;
     row("That mock's peak memory after all of the above", "under 20 MiB", mock.peak_memory());
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! `rcon-adapters CRATE PROFILE`.
+//! `adapters CRATE PROFILE`. It is an example, so that `cargo install --git` finds only netconform's binary.
 
 use std::env;
 use std::error::Error;

@@ -1,7 +1,9 @@
 //! Times the release binary from outside, and prints the table in docs/performance.md.
 
 mod arcus;
+mod consoles;
 mod http;
+mod sockets;
 mod udp;
 
 use std::error::Error;
@@ -51,6 +53,25 @@ fn row(work: &str, goal: &str, result: impl std::fmt::Display) {
     println!("| {work} | {goal} | {result} |");
 }
 
+/// Times `count` requests to a mock and to a bare echo server, in turn, so that both meet the same machine.
+fn beside_echo(
+    what: &str,
+    count: u32,
+    mut mock: impl FnMut() -> Result<Duration>,
+    mut echo: impl FnMut() -> Result<Duration>,
+) -> Result<()> {
+    let mut echoed = Vec::new();
+    let served = median(9, || echo().map(|time| echoed.push(time)).and_then(|()| mock()))?;
+    let echoed = median(9, || Ok(echoed.pop().unwrap_or_default()))?;
+    let [served, echoed] = [served, echoed].map(|time| f64::from(count) / time.as_secs_f64());
+    row(
+        &format!("{what} a second, beside a bare echo server"),
+        "0.8x",
+        format!("{served:.0} and {echoed:.0}: {:.2}x", served / echoed),
+    );
+    Ok(())
+}
+
 fn ms(time: Duration) -> String {
     format!("{:.1} ms", time.as_secs_f64() * 1000.0)
 }
@@ -59,7 +80,11 @@ impl Bench {
     fn time(&self, runs: usize, arguments: &str, stdin: Option<&Path>) -> Result<Duration> {
         median(runs, || {
             let mut command = Command::new(&self.binary);
-            command.args(arguments.split(' ')).current_dir(self.folder.path()).stdout(Stdio::null());
+            command
+                .args(arguments.split(' '))
+                .current_dir(self.folder.path())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
             command.stdin(stdin.map(fs::File::open).transpose()?.map_or_else(Stdio::null, Stdio::from));
             let started = Instant::now();
             match command.status()?.success() {
@@ -88,18 +113,21 @@ impl Bench {
 }
 
 fn main() -> Result<()> {
-    if cfg!(debug_assertions)
-        || !Command::new(env!("CARGO")).args(["build", "--release", "-p", "netconform"]).status()?.success()
-    {
-        return Err("run `cargo run --release -p netconform-bench` in the repository".into());
+    if !Command::new(env!("CARGO")).args(["build", "--release", "-p", "netconform"]).status()?.success() {
+        return Err("netconform does not build".into());
     }
+    // This program is in `deps`, below the binary.
     let binary =
-        std::env::current_exe()?.with_file_name(format!("netconform{}", std::env::consts::EXE_SUFFIX));
+        std::env::current_exe()?.with_file_name(format!("../netconform{}", std::env::consts::EXE_SUFFIX));
     let bench = Bench { binary, folder: tempfile::tempdir()? };
     println!("| Work | Goal | Measured |\n|---|---|---|");
-    let parts: [(&str, Part); 3] =
-        [("arcus", arcus::measure), ("udp", udp::measure), ("http", http::measure)];
-    let only = std::env::args().nth(1);
+    let parts: [(&str, Part); 4] = [
+        ("arcus", arcus::measure),
+        ("udp", udp::measure),
+        ("consoles", consoles::measure),
+        ("http", http::measure),
+    ];
+    let only = std::env::args().skip(1).find(|argument| argument != "--bench");
     parts
         .iter()
         .filter(|(name, _)| only.as_ref().is_none_or(|only| only == name))

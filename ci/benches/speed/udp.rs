@@ -2,17 +2,16 @@
 
 use std::fs;
 use std::io::{Read, Write};
-use std::net::{TcpStream, UdpSocket};
+use std::net::TcpStream;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::{Bench, Result, median, ms, row};
+use crate::sockets::{DATAGRAMS, datagrams, socket, udp_echo};
+use crate::{Bench, Result, beside_echo, ms, row};
 
 const INFO_REQUEST: &[u8] = b"\xff\xff\xff\xffTSource Engine Query\0";
-const QUERIES: u32 = 100_000;
-const QUERYING_SOCKETS: usize = 16;
 const INSTANCES: usize = 100;
 const PLAYERS: usize = 4;
 const WATCH: Duration = Duration::from_secs(10);
@@ -20,58 +19,18 @@ const WATCH: Duration = Duration::from_secs(10);
 const CHECK: u8 = 19;
 const TICKS_A_CHECK: f64 = 30.0;
 
-fn socket(address: &str) -> Result<UdpSocket> {
-    let socket = UdpSocket::bind("127.0.0.1:0")?;
-    socket.connect(address)?;
-    socket.set_read_timeout(Some(Duration::from_secs(5)))?;
-    Ok(socket)
-}
-
-fn echo_server() -> Result<String> {
-    let socket = UdpSocket::bind("127.0.0.1:0")?;
-    let address = socket.local_addr()?.to_string();
-    std::thread::spawn(move || -> std::io::Result<()> {
-        let mut buffer = [0; 2048];
-        loop {
-            let (length, peer) = socket.recv_from(&mut buffer)?;
-            socket.send_to(&buffer[..length], peer)?;
-        }
-    });
-    Ok(address)
-}
-
-/// The time for all queries, with one outstanding on each socket. Each reply must be of type `reply`.
-fn queries(address: &str, request: &[u8], reply: u8) -> Result<Duration> {
-    let sockets = (0..QUERYING_SOCKETS).map(|_| socket(address)).collect::<Result<Vec<_>>>()?;
-    let (started, mut buffer) = (Instant::now(), [0; 2048]);
-    sockets.iter().try_for_each(|socket| socket.send(request).map(drop))?;
-    for socket in sockets.iter().cycle().take(QUERIES as usize) {
-        socket.recv(&mut buffer)?;
-        (buffer[4] == reply).then_some(()).ok_or("a wrong reply")?;
-        socket.send(request)?;
-    }
-    Ok(started.elapsed())
-}
-
 fn steam_query(bench: &Bench) -> Result<()> {
-    let (mock, echo) = (bench.mock("arma3")?, echo_server()?);
+    let (mock, echo) = (bench.mock("arma3")?, udp_echo()?);
     let (asking, mut challenge) = (socket(&mock.address)?, [0; 9]);
     asking.send(INFO_REQUEST).and_then(|_| asking.recv(&mut challenge))?;
-    let request = [INFO_REQUEST, &challenge[5..]].concat();
-    // In turn, so that both meet the same machine.
-    let mut echoed = Vec::new();
-    let served = median(9, || {
-        echoed.push(queries(&echo, &request, b'T')?);
-        queries(&mock.address, &request, b'I')
-    })?;
-    let echoed = median(9, || Ok(echoed.pop().unwrap_or_default()))?;
-    let [served, echoed] = [served, echoed].map(|time| f64::from(QUERIES) / time.as_secs_f64());
-    row(
-        "The Arma 3 mock's info replies a second, beside a bare UDP echo",
-        "0.8x",
-        format!("{served:.0} and {echoed:.0}: {:.2}x", served / echoed),
-    );
-    Ok(())
+    let request = [[INFO_REQUEST, &challenge[5..]].concat()];
+    let time = |address: &str, kind| datagrams(address, INFO_REQUEST, &request, |reply| reply[4] == kind);
+    beside_echo(
+        "The Arma 3 mock's info replies",
+        DATAGRAMS,
+        || time(&mock.address, b'I'),
+        || time(&echo, b'T'),
+    )
 }
 
 /// The output of `encode` or `decode` for R-Type's profile `upstream`.
