@@ -35,7 +35,7 @@ def scenario(protocol: str, cases: list[object]) -> str:
 FOLDER.mkdir(exist_ok=True)
 run("passing", 0, "arcus/server", "--mock", "--profile=v2")
 faults: list[object] = [{"sending": {"type": "info_response"}, "patch": {"payload": {"players": "3"}}}]
-run("failing", 1, "arcus/server", "--name=Harbor 1.4", "--set=settle=100ms", "--spawn", mock("arcus", faults))
+run("failing", 1, "arcus/server", "--name=Harbor 1.4", "--set=settle=100ms", "--jobs=4", "--spawn", mock("arcus", faults))
 run("unreachable", 3, "arcus/server", "--spawn", "false")
 steps = [{"send": {"path": "/"}}, {"expect": {"json": {"$exactly": {}}}}]
 stub: list[object] = [{"received": {}, "reply": {"json": {HOSTILE: HOSTILE}}}]

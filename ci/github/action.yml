@@ -37,15 +37,15 @@ runs:
         PASSWORD: ${{ inputs.password }}
         REPORTS: ${{ inputs.reports }}
       run: |
-        arguments=()
+        words=()
         while IFS= read -r line; do
-          if [ -n "$line" ]; then arguments+=("$line"); fi
+          if [ -n "$line" ]; then words+=("$line"); fi
         done <<< "$ARGUMENTS"
         if [ -n "$PASSWORD" ]; then export NETCONFORM_PASSWORD="$PASSWORD"; fi
         report="$REPORTS/conformance"
         rm -f "$report.json"
         status=0
-        netconform run ${arguments[@]+"${arguments[@]}"} --report "json=$report.json" || status=$?
+        netconform run ${words[@]+"${words[@]}"} --report "json=$report.json" || status=$?
         if [ -f "$report.json" ]; then
           netconform report "$report.json" --report github=- --report "junit=$report.xml" \
             --report "html=$report.html" --report "badge=$report.svg"

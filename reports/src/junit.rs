@@ -39,7 +39,9 @@ pub(crate) fn render(report: &Report) -> String {
         own.add_test_case(TestCase::new(printable(&format!("the baseline's entry for {id}")), status));
     }
     junit.add_test_suites(Some(own).filter(|own| own.tests > 0));
-    junit.to_string().expect("writing to memory cannot fail")
+    let text = junit.to_string().expect("writing to memory cannot fail");
+    // The common schema allows this count on each suite, but not on the root, where it comes first.
+    text.replacen(&format!(" skipped=\"{}\"", junit.skipped), "", 1)
 }
 
 fn test_case(report: &Report, case: &CaseResult) -> TestCase {

@@ -11,7 +11,8 @@ use crate::report::in_order;
 pub(crate) enum Standing {
     Met,
     Broken(Level),
-    /// No case that cites it ran to its end.
+    /// Each case for it that ran failed for another reason.
+    Inconclusive,
     Unchecked,
 }
 
@@ -21,6 +22,7 @@ impl Standing {
             Self::Met => "met",
             Self::Broken(Level::May) => "not offered",
             Self::Broken(_) => "broken",
+            Self::Inconclusive => "inconclusive",
             Self::Unchecked => "unchecked",
         }
     }
@@ -31,7 +33,7 @@ impl Standing {
             Self::Met | Self::Broken(Level::May) => Outcome::Passed,
             Self::Broken(Level::Should) => Outcome::Warned,
             Self::Broken(Level::Must) => Outcome::Failed,
-            Self::Unchecked => Outcome::Skipped,
+            Self::Inconclusive | Self::Unchecked => Outcome::Skipped,
         }
     }
 }
@@ -43,7 +45,7 @@ pub(crate) struct Row<'a> {
     pub cases: Vec<&'a CaseResult>,
 }
 
-/// The MUSTs first.
+/// The MUSTs first, and of each level those that are broken.
 pub(crate) fn rows<'a>(run: &'a Run, info: &'a SuiteInfo) -> Vec<Row<'a>> {
     let mut by_requirement: HashMap<&str, Vec<&CaseResult>> = HashMap::new();
     for case in run.cases.iter().filter(|case| info.holds(case)) {
@@ -60,11 +62,14 @@ pub(crate) fn rows<'a>(run: &'a Run, info: &'a SuiteInfo) -> Vec<Row<'a>> {
         let standing = match breaches.map(|violation| violation.level).max() {
             Some(level) => Standing::Broken(level),
             None if cases.iter().any(shows_it) => Standing::Met,
+            None if cases.iter().any(|case| case.outcome == Outcome::Failed) => Standing::Inconclusive,
             None => Standing::Unchecked,
         };
         Row { requirement: by_id[id], standing, cases }
     };
     let mut rows: Vec<_> = in_order(by_id.keys().copied()).into_iter().map(row).collect();
-    rows.sort_by_key(|row| std::cmp::Reverse(row.requirement.level));
+    rows.sort_by_key(|row| {
+        std::cmp::Reverse((row.requirement.level, row.standing.like().max(Outcome::Passed)))
+    });
     rows
 }
