@@ -12,7 +12,7 @@ mod verdict;
 
 pub use conversation::Snapshots;
 pub use outcome::{CaseResult, Cause, Excerpt, Mark, Outcome, Violation};
-pub use plan::{Plan, Selection, Suite, check_file, example, has_cases, scenario_files};
+pub use plan::{Plan, Selection, Suite, check_file, example, has_cases, is_yaml, scenario_files};
 pub use runner::{Event, Options, run};
 pub use scenario::{CASE_KEYS, Case, FILE_KEYS, STEP_KEYS};
 pub use shard::Shard;

@@ -156,9 +156,9 @@ impl CaseResult {
     /// Takes in another run of the same case, and keeps the worse result.
     pub(crate) fn add_repeat(&mut self, again: Self) {
         let mut outcomes = std::mem::take(&mut self.outcomes);
-        let ran = |outcome: &Outcome| *outcome != Outcome::Skipped;
-        outcomes.extend(Some(self.outcome).filter(|outcome| outcomes.is_empty() && ran(outcome)));
-        outcomes.extend(Some(again.outcome).filter(ran));
+        outcomes.extend(outcomes.is_empty().then_some(self.outcome));
+        // One that was not even started, as after an interrupt, shows nothing of the subject.
+        outcomes.extend((again.duration_ms > 0.0).then_some(again.outcome));
         if again.outcome > self.outcome {
             *self = again;
         }

@@ -36,6 +36,8 @@ pub struct Plan {
     /// The cases of the other shards.
     pub elsewhere: Vec<Suite>,
     pub shard: Option<Shard>,
+    /// A checksum of the cases that were dealt out to shards.
+    pub dealt: u32,
     /// What the dialects were made with, and what a probe of other dialects uses.
     pub overrides: Overrides,
 }
@@ -111,12 +113,16 @@ impl Plan {
         if let Some(filter) = idle_filters.first() {
             return Err(Error::new(format!("the filter `{filter}` selects no case")));
         }
+        let dealt = selection
+            .shard
+            .map_or(0, |_| crc32fast::hash(ids(&suites).collect::<Vec<_>>().join(" ").as_bytes()));
         let elsewhere = selection.shard.map(|shard| shard.take(&mut suites)).transpose()?.unwrap_or_default();
         Ok(Self {
             suites,
             filtered_out,
             elsewhere,
             shard: selection.shard,
+            dealt,
             overrides: selection.overrides.clone(),
         })
     }
@@ -135,6 +141,11 @@ impl Plan {
     pub fn case_count(&self) -> usize {
         self.suites.iter().map(|suite| suite.cases.len()).sum()
     }
+}
+
+/// Of each case, with its suite and profile.
+pub(crate) fn ids(suites: &[Suite]) -> impl Iterator<Item = String> {
+    suites.iter().flat_map(|suite| suite.cases.iter().map(|case| suite.qualified(case)))
 }
 
 fn is_selected(case: &Case, suite_prefix: &str, filter: &WildMatch) -> bool {
@@ -323,7 +334,7 @@ pub fn example(protocol: &Arc<Protocol>, profile: &str, role: &str) -> Result<St
         .ok_or_else(|| Error::new(format!("there is no example for {}/{role}", protocol.name)))
 }
 
-pub(crate) fn is_yaml(path: &Path) -> bool {
+pub fn is_yaml(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| ["yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }

@@ -86,6 +86,8 @@ pub enum Verdict {
 pub struct Shards {
     pub included: BTreeSet<usize>,
     pub count: usize,
+    /// A checksum of what was dealt out. Only shards that agree in it are parts of one run.
+    pub whole: u32,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -98,8 +100,8 @@ pub struct Run {
     pub strict: bool,
     #[serde(rename = "halted")]
     pub halt: Option<Halt>,
-    /// How many cases of its suites no filter selected.
-    pub filtered_out: usize,
+    /// The cases of its suites that no filter selected, each with its suite and profile.
+    pub filtered_out: BTreeSet<String>,
     pub shards: Option<Shards>,
     pub suites: Vec<SuiteInfo>,
     pub cases: Vec<CaseResult>,

@@ -126,11 +126,11 @@ impl Redactor {
         let assignment = self.assignment.get_or_init(|| {
             let names: Vec<_> = self.fields.iter().map(|field| regex::escape(field)).collect();
             // The value is in escaped quotes, in double or single ones, or bare.
-            let value = r#"\\"((?:[^\\]|\\[^"])*)|"((?:[^"\\]|\\.)*)|'([^']*)|([^\s,&{}\[\]]+)"#;
+            let value = r#"\\+"((?:[^\\]|\\[^"])*)|"((?:[^"\\]|\\.)*)|'([^']*)|([^\s,&{}\[\]]+)"#;
             // In an HTTP header, it is the rest of the line.
             let header = format!(r"\r\n[\w-]*(?:{}): *([^\r\n]+)", names.join("|"));
             Regex::new(&format!(
-                r#"(?is-u){header}|(?:{})(?:\\?["']\s*)?[:=]\s*(?:(?:Bearer|Basic) )?(?:{value})"#,
+                r#"(?is-u){header}|(?:{})(?:\\*["']\s*)?[:=]\s*(?:(?:Bearer|Basic) )?(?:{value})"#,
                 names.join("|")
             ))
             .expect("the names are escaped")
@@ -198,13 +198,7 @@ impl Redactor {
                 Value::Array(shown)
             }
             Value::Object(fields) => {
-                // An HTTP body is shown once, in the most telling form.
-                let repeats = |name: &str| match name {
-                    "text" => fields.contains_key("json"),
-                    "body_hex" => fields.contains_key("text"),
-                    _ => false,
-                };
-                let fields: Vec<_> = fields.iter().filter(|(name, _)| !repeats(name)).collect();
+                let fields: Vec<_> = fields.iter().filter(|(name, _)| !repeats_body(fields, name)).collect();
                 let mut shown: serde_json::Map<_, _> = fields
                     .iter()
                     .map_while(|(name, field)| (*budget > 0).then(|| self.field(name, field, budget)))
@@ -217,7 +211,7 @@ impl Redactor {
         }
     }
 
-    fn field(&self, name: &str, value: &Value, budget: &mut usize) -> (String, Value) {
+    pub(crate) fn field(&self, name: &str, value: &Value, budget: &mut usize) -> (String, Value) {
         let name = &name[..name.floor_char_boundary(64)];
         *budget = budget.saturating_sub(name.len());
         let hex = value
@@ -247,6 +241,16 @@ impl Redactor {
             .map(|(byte, hidden)| if *hidden { "**".into() } else { format!("{byte:02x}") })
             .collect()
     }
+}
+
+/// An HTTP body is shown once, in the most telling form.
+pub(crate) fn repeats_body(message: &serde_json::Map<String, Value>, name: &str) -> bool {
+    let better = match name {
+        "text" => "json",
+        "body_hex" => "text",
+        _ => return false,
+    };
+    message.contains_key("headers") && message.contains_key(better)
 }
 
 /// `field` is the innermost secret field that `value` is in.
@@ -289,12 +293,22 @@ fn spellings(secret: &[u8]) -> Vec<Vec<u8>> {
         Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
         _ => format!("\\u{unit:04x}"),
     });
-    let percent = secret.iter().map(|byte| match byte.is_ascii_alphanumeric() || b"-._~".contains(byte) {
-        true => char::from(*byte).to_string(),
-        false => format!("%{byte:02x}"),
-    });
+    let percent: String = secret
+        .iter()
+        .map(|byte| match byte.is_ascii_alphanumeric() || b"-._~".contains(byte) {
+            true => char::from(*byte).to_string(),
+            false => format!("%{byte:02x}"),
+        })
+        .collect();
     let digits: Vec<_> = secret.iter().map(|byte| format!("{byte:02x}")).collect();
     let hex = ["", " ", ":", ", 0x", " 0x", "\\x"].map(|joint| digits.join(joint));
-    let texts = [json.to_owned(), ascii_json.collect(), percent.collect(), secret.escape_ascii().to_string()];
+    let texts = [
+        json.to_owned(),
+        ascii_json.collect(),
+        percent.replace("%20", "+"),
+        percent.replace("%2f", "/"),
+        percent,
+        secret.escape_ascii().to_string(),
+    ];
     texts.into_iter().chain(hex).map(String::into_bytes).chain([secret.to_vec()]).collect()
 }

@@ -1,5 +1,6 @@
 //! A report's format and where it goes.
 
+use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -59,8 +60,25 @@ impl ReportFile {
         matches!(self.format, Format::Json | Format::Html)
     }
 
-    pub fn check_writable(&self) -> Result<()> {
-        if self.is_stdout() { Ok(()) } else { netconform_syntax::check_savable(&self.path) }
+    /// Refuses a path that cannot be written, or would overwrite one of `inputs`, any YAML file, or another report.
+    pub fn check_writable<'a>(files: &[Self], inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
+        let place =
+            |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_default();
+        let mut taken: HashMap<_, _> = inputs.map(|input| (place(input), None)).collect();
+        for file in files.iter().filter(|file| !file.is_stdout()) {
+            netconform_syntax::check_savable(&file.path)?;
+            let is_shared = taken
+                .insert(place(&file.path), Some(file.format))
+                .is_some_and(|other| other != Some(file.format));
+            if (is_shared && !file.path.starts_with("/dev")) || netconform_harness::is_yaml(&file.path) {
+                return Err(Error::new(format!(
+                    "the report {} would overwrite an input or another report",
+                    file.path.display()
+                ))
+                .help("give it a path of its own, not named like a YAML file"));
+            }
+        }
+        Ok(())
     }
 
     /// Refuses a format that cannot set several reports side by side.

@@ -30,7 +30,7 @@ impl Report {
         match (&self.run.shards, &other.run.shards) {
             (Some(own), Some(others)) => {
                 (is_same_subject || is_one_run)
-                    && own.count == others.count
+                    && (own.count, own.whole) == (others.count, others.whole)
                     && own.included.is_disjoint(&others.included)
             }
             (None, None) => {
@@ -43,9 +43,8 @@ impl Report {
 
     fn absorb(&mut self, Self { run: other, heading }: Self) {
         let run = &mut self.run;
-        match run.shards.as_mut().zip(other.shards) {
-            Some((shards, Shards { included, .. })) => shards.included.extend(included),
-            None => run.filtered_out += other.filtered_out,
+        if let Some((shards, Shards { included, .. })) = run.shards.as_mut().zip(other.shards) {
+            shards.included.extend(included);
         }
         run.started = other.started.min(std::mem::take(&mut run.started));
         run.duration_ms += other.duration_ms;
@@ -66,6 +65,8 @@ impl Report {
         // Each shard has the same probe, if that failed.
         let ids: HashSet<_> = run.cases.iter().map(CaseResult::qualified).collect();
         run.cases.extend(other.cases.into_iter().filter(|case| !ids.contains(&case.qualified())));
+        run.filtered_out.extend(other.filtered_out);
+        run.cases.iter().for_each(|case| _ = run.filtered_out.remove(&case.qualified()));
         match (&mut self.heading.baseline, heading.baseline) {
             (Some(own), Some(other)) => own.absorb(other),
             (own, other) => *own = own.take().or(other),

@@ -103,7 +103,7 @@ impl Report {
         let has_run = self.run.cases.iter().any(|case| counts(case) && case.outcome != Outcome::Skipped);
         match self.run.verdict_without(|case| !counts(case)) {
             Verdict::Failed => Conformance::NotConformant,
-            Verdict::Passed if has_run && self.run.filtered_out == 0 && !self.lacks_shards() => {
+            Verdict::Passed if has_run && self.run.filtered_out.is_empty() && !self.lacks_shards() => {
                 Conformance::Conformant
             }
             _ => Conformance::Incomplete,
@@ -145,8 +145,8 @@ impl Report {
             ));
         }
         reasons.extend(
-            (run.filtered_out > 0)
-                .then(|| format!("A filter left out {}.", counted(run.filtered_out, "case"))),
+            (!run.filtered_out.is_empty())
+                .then(|| format!("A filter left out {}.", counted(run.filtered_out.len(), "case"))),
         );
         let shards = run.shards.as_ref().filter(|_| self.lacks_shards());
         reasons.extend(shards.map(|shards| {

@@ -50,8 +50,11 @@ impl Init {
             true => "Now run `netconform run`.",
             false => "Give the project your `spawn` command or `target` address, then run `netconform run`.",
         };
-        let trial = format!("`netconform run --project {PROJECT_FILE} --mock` tries it on the mock.");
-        super::print(&format!("Wrote {PROJECT_FILE} and {EXAMPLE_FILE}.\n{next}\n{trial}\n")).map(|()| 0)
+        let mut text = format!("Wrote {PROJECT_FILE} and {EXAMPLE_FILE}.\n{next}\n");
+        if self.role == "server" || netconform::harness::has_cases(&format!("{}/client", protocol.name)) {
+            text += &format!("`netconform run --project {PROJECT_FILE} --mock` tries it on the mock.\n");
+        }
+        super::print(&text).map(|()| 0)
     }
 
     fn project(&self, protocol: &Protocol, profile: &str) -> String {

@@ -29,13 +29,15 @@ pub struct Report {
     allow_incomplete: bool,
 }
 
+fn name_and_path(argument: &str) -> (Option<&str>, &Path) {
+    let named = argument.split_once('=').filter(|_| !Path::new(argument).exists());
+    named.map_or((None, Path::new(argument)), |(name, file)| (Some(name), Path::new(file)))
+}
+
 fn read(argument: &str) -> Result<netconform_reports::Report> {
-    match argument.split_once('=').filter(|_| !Path::new(argument).exists()) {
-        Some((name, file)) => {
-            netconform_reports::Report::read(Path::new(file)).map(|report| report.named(name))
-        }
-        None => netconform_reports::Report::read(Path::new(argument)),
-    }
+    let (name, path) = name_and_path(argument);
+    netconform_reports::Report::read(path)
+        .map(|report| name.into_iter().fold(report, netconform_reports::Report::named))
 }
 
 impl Report {
@@ -45,11 +47,13 @@ impl Report {
             return Err(Error::new(format!(
                 "--check judges one run, and these are {} that do not merge",
                 reports.len()
-            )));
+            ))
+            .help(
+                "shards merge only if each is there once, and all had the same cases, filters and --strict",
+            ));
         }
-        self.report
-            .iter()
-            .try_for_each(|file| file.check_fits(&reports).and_then(|()| file.check_writable()))?;
+        self.report.iter().try_for_each(|file| file.check_fits(&reports))?;
+        ReportFile::check_writable(&self.report, self.files.iter().map(|file| name_and_path(file).1))?;
         self.report.iter().try_for_each(|file| file.write(&reports))?;
         Ok(match reports[0].exit_status(self.allow_incomplete) {
             _ if !self.check => 0,

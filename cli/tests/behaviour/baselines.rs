@@ -125,3 +125,22 @@ fn repeat_names_the_case_that_varies_and_a_baseline_can_hold_it() {
     sandbox.run(&run).shows(0, &["1 failed"]);
     one_case(&sandbox, "", "").shows(0, &["1 passed"]);
 }
+
+#[test]
+fn a_known_failure_that_becomes_a_crash_is_new() {
+    let sandbox = Sandbox::new();
+    let (silent, dying) =
+        ["drop: true", "then: crash"].map(|fate| format!("{{received: {{type: allocated}}, {fate}}}")).into();
+    run(&sandbox, &silent, "arcus/server --filter command/allocated --update-baseline").shows(0, &[]);
+    run(&sandbox, &dying, "arcus/server --filter command/allocated").shows(1, &["new failure"]);
+    run(&sandbox, &dying, "arcus/server --filter command/allocated --update-baseline").shows(0, &[]);
+    assert!(sandbox.read("b.yaml").contains("crashes: true"));
+}
+
+#[test]
+fn an_update_keeps_a_reason_that_it_cannot_show_to_be_outdated() {
+    let sandbox = Sandbox::new();
+    sandbox.write("b.yaml", "known: {of-another-file: {outcome: failed, reason: mine}}");
+    one_case(&sandbox, "", "--update-baseline").shows(1, &["matches no case: of-another-file"]);
+    assert!(sandbox.read("b.yaml").contains("reason: \"mine\""));
+}

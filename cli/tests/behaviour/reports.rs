@@ -238,13 +238,13 @@ fn a_live_servers_players_are_named_only_when_asked() {
 #[test]
 fn the_conversations_of_passing_cases_hold_no_secret() {
     let sandbox = Sandbox::new();
-    let password = "Zq7 hunter&Secret";
+    let password = "Zq7 plumbago&Secret";
     sandbox.run(&format!("run --mock --set 'password={password}' --report json=r.json --report html=r.html"));
     assert!(sandbox.json("r.json")["summary"]["passed"].as_u64() > Some(2000));
     let cookie =
         regex::Regex::new(&format!("bhvrSession=[0-9a-f]|{}(3|6)", hex::encode("bhvrSession="))).unwrap();
     for text in ["r.json", "r.html"].map(|name| sandbox.read(name)) {
-        for piece in ["hunter&", "hunter%26", &hex::encode("hunter&"), &hex::encode("hunter%26")] {
+        for piece in ["plumbago&", "plumbago%26", &hex::encode("plumbago&"), &hex::encode("plumbago%26")] {
             assert_eq!(text.find(piece).map(|at| &text[at - 300..at + 50]), None);
         }
         assert_eq!(cookie.find(&text).map(|found| found.as_str()), None);
@@ -287,4 +287,57 @@ fn a_report_replaces_its_file_whole_and_through_a_link() {
     sandbox.run("run arcus/server --mock --report json=link.json").shows(0, &[]);
     assert_ne!(before.metadata().unwrap().ino(), sandbox.path("real.json").metadata().unwrap().ino());
     assert!(sandbox.path("link.json").is_symlink() && sandbox.json("real.json")["format"] == 1);
+}
+
+#[test]
+fn shards_of_different_runs_do_not_merge() {
+    let sandbox = Sandbox::new();
+    sandbox.run("run arcus/server --mock --shard 1/2 --report json=1.json").shows(0, &[]);
+    for options in ["--filter 'login/*'", "--strict"] {
+        sandbox
+            .run(&format!("run arcus/server --mock --shard 2/2 {options} --report json=2.json"))
+            .shows(0, &[]);
+        sandbox.run("report 1.json 2.json --check").shows(2, &["do not merge"]);
+    }
+}
+
+#[test]
+fn filtered_runs_that_complete_each_other_merge_to_a_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.yaml", one_case("arcus", "[{do: login}]") + "  - {id: other, steps: [{do: login}]}");
+    for id in ["only", "other"] {
+        sandbox.run(&format!("run s.yaml --mock --filter {id} --report json={id}.json")).shows(0, &[]);
+    }
+    sandbox.run("report only.json other.json").shows(0, &["## Conformant"]);
+}
+
+#[test]
+fn a_report_overwrites_no_input_and_no_other_report() {
+    let sandbox = Sandbox::new();
+    sandbox.write("known", "known:").run("run arcus/server --mock --report json=r.json").shows(0, &[]);
+    for command in [
+        "run arcus/server --mock --baseline known --report json=./known",
+        "run arcus/server --mock --report json=netconform.yaml",
+        "run arcus/server --mock --report json=a --report html=a",
+        "report a=r.json --report html=r.json",
+    ] {
+        sandbox.run(command).shows(2, &["would overwrite"]);
+    }
+    assert_eq!((sandbox.read("known").as_str(), &sandbox.json("r.json")["format"]), ("known:", &json!(1)));
+}
+
+#[test]
+fn a_password_is_hidden_when_form_encoded_or_in_json_inside_json() {
+    let sandbox = Sandbox::new();
+    let body = r#"{form: open+the+gate+42, nested: '{"password": "NestedEEE555"}'}"#;
+    sandbox.write("r.yaml", format!("rules: [{{received: {{}}, reply: {{json: {body}}}}}]"));
+    let (_mock, address) = sandbox.mock("http --rules r.yaml");
+    sandbox.write("s.yaml", one_case("http", "[{send: {path: /}}, {expect: {text: a}}]"));
+    let ran = sandbox
+        .run(&format!("run s.yaml --target {address} --set 'password=open the gate 42' --report json=-"));
+    assert!(
+        !ran.shows(1, &["nested"]).output.contains("the+gate") && !ran.output.contains("EEE555"),
+        "{}",
+        ran.output
+    );
 }

@@ -101,3 +101,22 @@ fn a_snapshot_stays_in_its_folder_and_has_its_name_alone() {
         Sandbox::new().write("s.yaml", scenario).run("check s.yaml").shows(2, &[cause]);
     }
 }
+
+#[test]
+fn a_masked_field_hides_no_more_than_its_value() {
+    let sandbox = Sandbox::new();
+    let reply = "{headers: {set-cookie: 'sid=abcdef; HttpOnly'}, json: {key: map, up_to_date: true, token: abcd, by_id: {00000000-0000-4000-8000-000000000001: 1}}}";
+    http(&sandbox, reply, "keep: kye", "--update-snapshots").shows(2, &["`keep` names `kye`"]);
+    http(&sandbox, reply, "keep: key", "--update-snapshots").shows(0, &[]);
+    assert!(!sandbox.read(FILE).contains("abcd"));
+    http(&sandbox, &reply.replace("abcd", "wxyz").replace("0001", "0002"), "keep: key", "").shows(0, &[]);
+    for (old, new) in [
+        ("map", "mode"),
+        ("true", "false"),
+        ("token: abcd", "token: 7"),
+        ("; HttpOnly", ""),
+        ("sid", "other"),
+    ] {
+        http(&sandbox, &reply.replace(old, new), "keep: key", "").shows(1, &["differs from the snapshot"]);
+    }
+}

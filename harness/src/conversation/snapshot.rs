@@ -54,6 +54,12 @@ impl Conversation<'_> {
         match changes {
             Ok(Some(changes)) if changes.is_empty() => {}
             _ if self.stage.snapshots.update => {
+                if let Some(name) = new.lacks(&masks.keep) {
+                    return Err(Error::new(format!(
+                        "`keep` names `{name}`, and the message has no such field"
+                    ))
+                    .into());
+                }
                 netconform_syntax::save(&path, &new.text())?;
                 self.trial.notes.push(format!("wrote the snapshot {shown}"));
             }

@@ -21,6 +21,7 @@ use netconform_transport::TimeScale;
 
 use crate::conversation::Stage;
 use crate::outcome::milliseconds;
+use crate::plan::ids;
 use crate::{Case, CaseResult, Halt, Mocks, Plan, Run, Shards, Snapshots, Subject, Suite};
 use board::Board;
 use suite_info::describe;
@@ -98,6 +99,14 @@ impl Options {
     }
 }
 
+/// What passes from suite to suite, and from one repeat to the next.
+#[derive(Default)]
+struct Progress {
+    /// What has been sent towards a ban.
+    strikes: u64,
+    is_repeat: bool,
+}
+
 pub enum Event<'a> {
     /// With the case's id.
     Running(&'a str),
@@ -112,20 +121,21 @@ pub async fn run(
     interrupt: impl Future<Output = ()>,
 ) -> Result<Run> {
     options.check(plan)?;
-    let (mut interrupt, mut strikes) = (pin!(interrupt), 0);
-    let mut run = run_once(plan, options, listener, &mut interrupt, &mut strikes).await;
+    let (mut interrupt, mut progress) = (pin!(interrupt), Progress::default());
+    let mut run = run_once(plan, options, listener, &mut interrupt, &mut progress).await;
     for _ in 1..options.repeat {
         // A probe may have failed for a wrong password, which must not be sent again.
         if run.halt.is_some() || run.cases.iter().any(|case| case.is_probe) {
             break;
         }
+        progress.is_repeat = true;
         let so_far: HashMap<_, _> = run.cases.iter().map(|case| (case.qualified(), case.outcome)).collect();
         let mut tell_news = |event: Event<'_>| match event {
             Event::Finished(case)
                 if so_far.get(&case.qualified()).is_some_and(|known| *known >= case.outcome) => {}
             event => listener(event),
         };
-        run.add_repeat(run_once(plan, options, &mut tell_news, &mut interrupt, &mut strikes).await);
+        run.add_repeat(run_once(plan, options, &mut tell_news, &mut interrupt, &mut progress).await);
     }
     Ok(run)
 }
@@ -135,14 +145,14 @@ async fn run_once(
     options: &Options,
     listener: &mut dyn FnMut(Event<'_>),
     interrupt: impl Future<Output = ()>,
-    strikes: &mut u64,
+    progress: &mut Progress,
 ) -> Run {
     let (started, clock) = (SystemTime::now(), Instant::now());
     let listener = RefCell::new(listener);
     let boards: Vec<_> = plan.suites.iter().map(|suite| Board::new(suite, options, &listener)).collect();
     let suites = async {
         for board in &boards {
-            run_suite(board, plan, options, strikes).await?;
+            run_suite(board, plan, options, progress).await?;
         }
         Ok(())
     };
@@ -158,8 +168,12 @@ async fn run_once(
         started: humantime::format_rfc3339_seconds(started).to_string(),
         duration_ms: milliseconds(clock.elapsed()),
         strict: options.strict,
-        filtered_out: plan.filtered_out.iter().map(|suite| suite.cases.len()).sum(),
-        shards: plan.shard.map(|shard| Shards { included: [shard.index].into(), count: shard.count }),
+        filtered_out: ids(&plan.filtered_out).collect(),
+        shards: plan.shard.map(|shard| Shards {
+            included: [shard.index].into(),
+            count: shard.count,
+            whole: plan.dealt ^ u32::from(options.strict),
+        }),
         suites: plan.suites.iter().map(|suite| describe(suite, plan, options, &cases)).collect(),
         subject,
         halt,
@@ -190,17 +204,16 @@ fn check_fit(suite: &Suite, options: &Options) -> Result<()> {
     }
 }
 
-/// `strikes` counts what the whole run has sent towards a ban.
 async fn run_suite(
     board: &Board<'_, '_>,
     plan: &Plan,
     options: &Options,
-    strikes: &mut u64,
+    progress: &mut Progress,
 ) -> std::result::Result<(), Halt> {
     let suite = board.suite;
     let mut runnable = Vec::new();
     for (index, case) in suite.cases.iter().enumerate() {
-        match options.reason_to_skip(suite, case, strikes) {
+        match options.reason_to_skip(suite, case, &mut progress.strikes) {
             Some(reason) => board.skip(index, &reason),
             None => runnable.push(index),
         }
@@ -219,7 +232,10 @@ async fn run_suite(
         mocks: options.mocks.clone(),
         endpoints: options.subject.endpoints(&suite.dialect.protocol),
         keeps_conversations: options.keeps_conversations,
-        snapshots: options.snapshots.clone(),
+        snapshots: Snapshots {
+            update: options.snapshots.update && !progress.is_repeat,
+            ..options.snapshots.clone()
+        },
     };
     match &options.subject {
         _ if runnable.is_empty() => {}

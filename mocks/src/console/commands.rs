@@ -67,8 +67,9 @@ impl Commands {
             let arguments = if rest.is_empty() { rest } else { rest.strip_prefix(' ')? };
             name.eq_ignore_ascii_case(&command.name).then_some((command, arguments))
         })?;
-        let [output, message] =
-            [&command.output, &command.message].map(|text| text.replace("{arguments}", arguments));
+        let [output, message] = [&command.output, &command.message].map(|text| {
+            if text.contains('{') { text.replace("{arguments}", arguments) } else { text.clone() }
+        });
         Some(Ran { output, message })
     }
 }

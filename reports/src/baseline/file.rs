@@ -11,17 +11,23 @@ use serde_json::Value;
 use super::{Baseline, Entry};
 
 const FORMAT: usize = 1;
+/// Indented further than the keys of an entry.
+const IN_A_REASON: &str = "     ";
 const INTRODUCTION: &str =
     "# Known failures and accepted skips, for `netconform run --baseline`. Each may have a `reason`.\n";
 
 /// The lines of `text` that are comments.
 fn comments(text: &str, indent: &str) -> String {
-    let lines = text.lines().map(str::trim).filter(|line| line.starts_with('#'));
+    let lines = text
+        .lines()
+        .filter(|line| !line.starts_with(IN_A_REASON))
+        .map(str::trim)
+        .filter(|line| line.starts_with('#'));
     lines.map(|line| format!("{indent}{line}\n")).collect()
 }
 
 fn entry(node: &Node) -> Result<Entry> {
-    let fields = node.fields(&["outcome", "breaks", "reason", "file"])?;
+    let fields = node.fields(&["outcome", "breaks", "crashes", "reason", "file"])?;
     let text =
         |key| fields.get(key).filter(|node| !matches!(node.kind, Kind::Null)).map(Node::text).transpose();
     let outcomes = fields.required("outcome")?.one_or_more()?;
@@ -30,6 +36,7 @@ fn entry(node: &Node) -> Result<Entry> {
     Ok(Entry {
         outcomes: outcomes.collect::<Result<_>>()?,
         breaks: fields.optional("breaks", ids)?,
+        crashes: fields.flag("crashes")?,
         reason: text("reason")?.unwrap_or_default().to_owned(),
         file: text("file")?.map(Into::into),
         comments: String::new(),
@@ -55,6 +62,9 @@ impl Baseline {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
+        if std::fs::read(path).is_ok_and(|bytes| bytes.trim_ascii().is_empty()) {
+            return Ok(Self::empty(path));
+        }
         let (root, mut baseline) = (netconform_syntax::read(path)?, Self::empty(path));
         let fields = root.fields(&["format", "known"])?;
         if let Some(format) = fields.get("format").filter(|format| format.count().ok() != Some(FORMAT)) {
@@ -97,6 +107,7 @@ impl Baseline {
             let fields = [
                 ("outcome", Some(outcome)),
                 ("breaks", breaks.map(|ids| format!("[{ids}]"))),
+                ("crashes", entry.crashes.then(|| "true".to_owned())),
                 ("file", file.as_deref().map(scalar)),
                 (
                     "reason",

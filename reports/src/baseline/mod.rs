@@ -5,7 +5,7 @@ mod file;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use netconform_harness::{CaseResult, Outcome, Plan, Selection, Verdict};
+use netconform_harness::{CaseResult, Cause, Outcome, Plan, Selection, Verdict};
 use netconform_protocols::Level;
 use netconform_syntax::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,8 @@ struct Entry {
     outcomes: BTreeSet<Outcome>,
     /// If they are listed, no other requirement may be broken.
     breaks: Option<Vec<String>>,
+    /// Whether the subject may crash or hang.
+    crashes: bool,
     reason: String,
     /// For a case of the user's own, its scenario file, seen from the baseline's folder.
     file: Option<PathBuf>,
@@ -89,6 +91,10 @@ fn outcomes(case: &CaseResult) -> impl Iterator<Item = Outcome> {
     case.outcomes.iter().copied().chain([case.outcome])
 }
 
+fn crashes(case: &CaseResult) -> bool {
+    case.violations.iter().any(|violation| matches!(violation.cause, Cause::Crash | Cause::Hang))
+}
+
 impl Baseline {
     fn key(&self, case: &CaseResult) -> Option<&String> {
         [case.qualified(), case.id.clone()].iter().find_map(|key| Some(self.entries.get_key_value(key)?.0))
@@ -111,7 +117,11 @@ impl Baseline {
         });
         let worst_listed = entry.outcomes.last().copied().unwrap_or(Outcome::Failed);
         match outcomes(case).find(|outcome| !entry.outcomes.contains(outcome)) {
-            _ if is_failure && (breaks_more || case.outcome > worst_listed) => Standing::NewFailure,
+            _ if is_failure
+                && (breaks_more || case.outcome > worst_listed || (crashes(case) && !entry.crashes)) =>
+            {
+                Standing::NewFailure
+            }
             None if case.outcome == Outcome::Passed => Standing::Unremarkable,
             None => Standing::Known(&entry.reason),
             Some(Outcome::Skipped) => Standing::Unremarkable,
@@ -181,7 +191,7 @@ impl Baseline {
         report.heading.baseline = Some(check);
     }
 
-    /// Makes the file say what `report` found, and returns the entries that it no longer has.
+    /// Makes the file say what `report` found, and returns the entries that it no longer has, with their reasons.
     pub fn update(&mut self, report: &Report, plan: &Plan) -> Result<Vec<String>> {
         let run = &report.run;
         if run.halt.is_some()
@@ -194,7 +204,17 @@ impl Baseline {
                 self.path.display()
             )));
         }
-        let mut removed: Vec<_> = self.stale(plan).into_iter().collect();
+        // Without `file`, an entry that was written by hand may be for a scenario that this run does not load.
+        let built_in = plan.loaded().filter(|(_, case)| case.file().is_none());
+        let prefixes: HashSet<_> =
+            built_in.map(|(suite, _)| format!("{}/{}/", suite.name(), suite.dialect.profile)).collect();
+        let is_surely_gone = |key: &String| {
+            let entry = &self.entries[key];
+            entry.file.is_some()
+                || entry.reason.is_empty()
+                || prefixes.iter().any(|prefix| key.starts_with(prefix))
+        };
+        let mut removed: Vec<_> = self.stale(plan).into_iter().filter(is_surely_gone).collect();
         for case in &run.cases {
             let listed = self.key(case).cloned();
             let old = listed.as_ref().map(|key| &self.entries[key]);
@@ -227,9 +247,11 @@ impl Baseline {
             entry.outcomes = outcomes(case).collect();
             entry.breaks = Some(in_order(case.broken()).into_iter().map(str::to_owned).collect::<Vec<_>>())
                 .filter(|ids| !ids.is_empty());
-            entry.file = file;
+            (entry.file, entry.crashes) = (file, crashes(case));
         }
-        removed.iter().for_each(|key| _ = self.entries.remove(key));
+        let removed = removed.iter().filter_map(|key| self.entries.remove_entry(key));
+        let removed =
+            removed.map(|(key, entry)| format!("{key}  {}", entry.reason).trim_end().to_owned()).collect();
         netconform_syntax::save(&self.path, &self.text()).map(|()| removed)
     }
 

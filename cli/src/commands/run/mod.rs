@@ -111,7 +111,7 @@ impl Run {
         let options = self.options(&plan)?;
         options.check(&plan)?;
         let mut baseline = self.read_baseline()?;
-        self.report.iter().try_for_each(ReportFile::check_writable)?;
+        ReportFile::check_writable(&self.report, self.baseline.iter().map(PathBuf::as_path))?;
         self.announce_command(&plan);
         let judged =
             baseline.as_ref().filter(|_| !self.update_baseline).map(|baseline| (baseline, self.strict));
@@ -177,8 +177,7 @@ impl Run {
             (Some(path), false) => Baseline::read(path).map(Some),
             (Some(path), true) => {
                 check_savable(path)?;
-                let has_text = path.metadata().is_ok_and(|file| file.len() > 0);
-                if has_text { Baseline::read(path).map(Some) } else { Ok(Some(Baseline::empty(path))) }
+                if path.exists() { Baseline::read(path).map(Some) } else { Ok(Some(Baseline::empty(path))) }
             }
         }
     }

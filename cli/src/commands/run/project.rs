@@ -124,15 +124,16 @@ impl Run {
             };
             let (format, path) = (known.ok_or_else(unknown)?.1, node.text()?);
             let path = if path == "-" { path.into() } else { folder.join(path) };
-            self.report.push(ReportFile { format, path });
+            self.report.extend((!self.mock).then_some(ReportFile { format, path }));
         }
         self.from_project.settings = fields.get("settings").cloned();
         or(&mut self.dialect.profile, parsed(fields, "profile")?);
-        or(&mut self.name, parsed(fields, "name")?);
+        // These, like its reports, are about the project's subject, which the mock is not.
+        or(&mut self.name, parsed(fields, "name")?.filter(|_| !self.mock));
+        or(&mut self.baseline, file("baseline")?.filter(|_| !self.mock));
         or(&mut self.jobs, parsed(fields, "jobs")?);
         or(&mut self.time_scale, parsed(fields, "time_scale")?);
         or(&mut self.wait, fields.duration("wait")?);
-        or(&mut self.baseline, file("baseline")?);
         or(&mut self.snapshots, file("snapshots")?);
         or(&mut self.ca_cert, file("ca_cert")?);
         self.strict |= fields.flag("strict")?;

@@ -1,39 +1,22 @@
 //! A message as a golden packet of the user's own: without what differs from run to run, and without secrets.
 
+mod masker;
+
 use std::io::Read;
-use std::sync::LazyLock;
 
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::field_map::{is_within, leaves};
 use crate::pattern::{MISSING, brief};
+use crate::redact::repeats_body;
 use crate::{Dialect, FieldMap, Message, Redactor, Side};
+use masker::Masker;
+pub use masker::Masks;
 
 const FORMAT: u32 = 1;
 const MAX_INFLATED_BYTES: u64 = 16 << 20;
-
-/// Names such as `id`, `matchId`, `created_at` and `last-modified`.
-static VARYING_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let words = "ids?|uuid|guid|nonce|etag|time|timestamp|date|at|expires|modified";
-    let camel = "Ids?|IDs?|Uuid|Guid|Nonce|Time|Timestamp|Date|At";
-    Regex::new(&format!("(?i:(^|[-_])({words}))$|[a-z]({camel})$")).expect("the expression is valid")
-});
-/// UUIDs, and dates with a time of day.
-static VARYING_TEXT: LazyLock<Regex> = LazyLock::new(|| {
-    let uuid = "(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})";
-    let moment = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?";
-    Regex::new(&format!("{uuid}|{moment}")).expect("the expression is valid")
-});
-
-/// A step's own exceptions, each a field's name or its path.
-#[derive(Default)]
-pub struct Masks {
-    pub mask: Vec<String>,
-    pub keep: Vec<String>,
-}
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -55,50 +38,6 @@ pub struct Change {
 impl Change {
     /// Starts the path of a change that no field shows.
     pub const IN_BYTES: &str = "hex from byte";
-}
-
-struct Masker<'a> {
-    masks: &'a Masks,
-    varying: &'a [String],
-    unique: &'a str,
-    masked: Vec<String>,
-}
-
-impl Masker<'_> {
-    fn walk(&mut self, value: &mut Value, name: &str, path: &str, is_varying: bool) {
-        let names = |list: &[String]| list.iter().any(|listed| listed == name || listed == path);
-        if names(&self.masks.keep) {
-            return;
-        }
-        let is_varying =
-            is_varying || names(&self.masks.mask) || names(self.varying) || VARYING_NAME.is_match(name);
-        let dot = if path.is_empty() { "" } else { "." };
-        // The type stays, so that a change of it is still found.
-        let stand_in = match value {
-            Value::Object(fields) => {
-                return fields.iter_mut().for_each(|(name, inner)| {
-                    self.walk(inner, name, &format!("{path}{dot}{name}"), is_varying)
-                });
-            }
-            Value::Array(items) => {
-                return items
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(at, inner)| self.walk(inner, "", &format!("{path}[{at}]"), is_varying));
-            }
-            Value::String(_) if is_varying => "<text>".to_owned(),
-            Value::Number(_) if is_varying => "<number>".to_owned(),
-            Value::Bool(_) if is_varying => "<boolean>".to_owned(),
-            Value::String(text) => {
-                VARYING_TEXT.replace_all(text, "<varies>").replace(self.unique, "<unique>")
-            }
-            _ => return,
-        };
-        if *value != stand_in {
-            *value = stand_in.into();
-            self.masked.push(path.to_owned());
-        }
-    }
 }
 
 /// Puts an HTTP body's plain form in place of its compressed one, and says whether it had one.
@@ -133,13 +72,16 @@ impl Snapshot {
     ) -> Self {
         let (definition, mut value) = (&dialect.protocol.definition, message.value.clone());
         let is_compressed = inflate(&mut value).is_some() || definition.compressed;
-        let mut decoded = redactor.value(&value, &mut { usize::MAX });
-        let mut masker = Masker { masks, varying: &definition.varying_fields, unique, masked: Vec::new() };
-        masker.walk(&mut decoded, "", "", false);
-        let mut hidden = redactor.mask(&message.bytes);
-        let has_masks = !masker.masked.is_empty()
-            || hidden.contains(&true)
-            || leaves(&decoded).values().any(|leaf| *leaf == "***");
+        if let Some(fields) = value.as_object_mut() {
+            let repeats: Vec<_> = fields.keys().filter(|name| repeats_body(fields, name)).cloned().collect();
+            fields.retain(|name, _| !repeats.contains(name));
+        }
+        let mut masker = Masker::new(dialect, masks, unique, redactor);
+        let (mut decoded, mut hidden) = (masker.apply(value), redactor.mask(&message.bytes));
+        let has_masks = !masker.varying.is_empty()
+            || masker.has_varying_keys
+            || masker.has_secrets
+            || hidden.contains(&true);
         if let Some(fields) = decoded.as_object_mut().filter(|_| has_masks) {
             fields.retain(|name, _| !definition.derived_fields.contains(name));
         }
@@ -148,13 +90,22 @@ impl Snapshot {
         {
             headers.shift_remove("content-length");
         }
-        let map = (!masker.masked.is_empty()).then(|| FieldMap::new(dialect, from, &message.bytes));
-        let places: Option<Vec<_>> = masker.masked.iter().map(|path| map.as_ref()?.range(path)).collect();
-        let hex = places.filter(|_| !(is_compressed && has_masks)).map(|places| {
+        let map = (!masker.varying.is_empty()).then(|| FieldMap::new(dialect, from, &message.bytes));
+        let places: Option<Vec<_>> = masker.varying.iter().map(|path| map.as_ref()?.range(path)).collect();
+        let hex = places.filter(|_| !(masker.has_varying_keys || is_compressed && has_masks)).map(|places| {
             places.into_iter().for_each(|place| hidden[place].fill(true));
             redactor.dump(&message.bytes, &hidden)
         });
         Self { format: FORMAT, decoded, hex, exact: !has_masks && !is_compressed }
+    }
+
+    /// The first of `names` that is neither the name nor the path of a field.
+    pub fn lacks<'n>(&self, names: &'n [String]) -> Option<&'n String> {
+        let paths = leaves(&self.decoded);
+        let is_in = |path: &String, name: &str| {
+            is_within(path, name) || path.split(['.', '[']).any(|own| own == name)
+        };
+        names.iter().find(|name| !paths.keys().any(|path| is_in(path, name)))
     }
 
     pub fn read(text: &str) -> Result<Self, String> {
