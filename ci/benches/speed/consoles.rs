@@ -9,7 +9,7 @@ use crate::sockets::{DATAGRAMS, ROUND_TRIPS, datagrams, round_trips, tcp_echo, u
 use crate::{Bench, Result, beside_echo, median, ms, row};
 
 const CLIENT_CASES: u32 = 100;
-/// As light as an adapter in Python gets.
+/// As light as an adapter in Python gets. It skips the interpreter's shutdown, which the harness does not wait for.
 const ADAPTER: &str = r#"
 import json, os, socket, struct, sys
 for line in sys.stdin:
@@ -19,6 +19,7 @@ for line in sys.stdin:
     body = (os.environ["NETCONFORM_PASSWORD"] if is_login else operation["text"]).encode()
     server.sendall(struct.pack("<iii", len(body) + 10, 1, 2 + is_login) + body + b"\0\0")
     print(json.dumps({"ok": True, "value": server.recv(4096)[12:-2].decode()}), flush=True)
+os._exit(0)
 "#;
 const OPERATIONS: &str = r#"{"op":"login"}
 {"op":"command","text":"echo a first reply"}

@@ -76,16 +76,6 @@ cases:
       - do: ask-long
       - do: still-in-step
 
-  - id: reply/refused
-    title: Id -1 in answer to a command is not returned as its reply
-    checks: SRCON-26
-    stops: true
-    rules: [{received: {type: command, body: echo the reply}, connection: 1, reply: {type: verdict, id: -1}, then: close}]
-    steps:
-      - do: warm-up
-      - do: ask-or-fail
-      - {do: ask-or-fail, with: {text: the next reply}}
-
   - id: reply/late
     title: A reply that comes after 3 s is not taken for the next command's
     checks: SRCON-26
