@@ -73,7 +73,7 @@ def berconpy() -> Operations:
     connection = client.connect(*ADDRESS, PASSWORD)
 
     async def commands(texts: list[str]) -> list[str]:
-        return await asyncio.gather(*map(client.send_command, texts))
+        return list(await asyncio.gather(*map(client.send_command, texts)))
 
     return {
         "login": lambda _: run(connection.__aenter__()) and None,
