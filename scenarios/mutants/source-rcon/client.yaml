@@ -29,7 +29,7 @@
 - {id: needs-an-empty-command, breaks: SRCON-34, mock: {parts: bytes, empty_command: mirror}}
 - {id: adds-a-slash, breaks: SRCON-36, rules: [{sending: {type: command, body: {$capture: line, $not: ""}}, patch: {body: "/${line}"}}]}
 - {id: sends-twice, breaks: SRCON-36, rules: [{sending: {type: command, body: {$not: ""}}, duplicate: true}]}
-- {id: dies-on-a-refusal, breaks: SRCON-26, rules: [{received: {type: verdict, id: -1}, then: crash}]}
+- {id: dies-on-a-refusal, breaks: SRCON-26, profiles: [generic, minecraft], rules: [{received: {type: verdict, id: -1}, then: crash}]}
 - {id: late-is-a-login, breaks: SRCON-21, mock: {client_timeout: 10s}, rules: [{received: {type: verdict}, patch: {id: 1}}]}
 - {id: takes-one-packet, breaks: SRCON-42, mock: {parts: whole}}
 - {id: waits-for-its-timeout, breaks: SRCON-43, rules: [{event: end, drop: true}, {received: {type: verdict, id: -1}, drop: true}]}
