@@ -38,14 +38,7 @@ fn valid_vectors_decode_to_their_fields_and_encode_back() {
         }
         let encoded = encode(&dialect("battleye", "arma"), vector.from, &message.value);
         assert_eq!(hex::encode(encoded.bytes), vector.hex, "{name}");
-        writeln!(
-            golden,
-            "{name} {}\n  {:.80}\n  {:.120}",
-            vector.origin,
-            vector.hex,
-            message.value.to_string()
-        )
-        .unwrap();
+        golden += &vector.beside(&message.value);
     }
     insta::assert_snapshot!("golden_packets", golden);
 }

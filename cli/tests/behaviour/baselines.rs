@@ -144,3 +144,12 @@ fn an_update_keeps_a_reason_that_it_cannot_show_to_be_outdated() {
     one_case(&sandbox, "", "--update-baseline").shows(1, &["matches no case: of-another-file"]);
     assert!(sandbox.read("b.yaml").contains("reason: \"mine\""));
 }
+
+#[test]
+fn only_a_later_format_asks_for_a_newer_release() {
+    for (format, cause) in [("2", "newer netconform"), ("'1'", "a whole number"), ("0", "1 or more")] {
+        let sandbox = Sandbox::new();
+        sandbox.write("b.yaml", format!("format: {format}\nknown:"));
+        one_case(&sandbox, "", "").shows(2, &[cause]);
+    }
+}

@@ -25,6 +25,11 @@ impl Vector {
     pub fn bytes(&self) -> Vec<u8> {
         hex::decode(&self.hex).unwrap()
     }
+
+    /// Its entry in a snapshot: the start of its bytes, and of our reading.
+    pub fn beside(&self, reading: &Value) -> String {
+        format!("{} {}\n  {:.80}\n  {:.120}\n", self.name, self.origin, self.hex, reading.to_string())
+    }
 }
 
 pub fn vectors(protocol: &str) -> Vec<Vector> {

@@ -67,7 +67,9 @@ impl Baseline {
         }
         let (root, mut baseline) = (netconform_syntax::read(path)?, Self::empty(path));
         let fields = root.fields(&["format", "known"])?;
-        if let Some(format) = fields.get("format").filter(|format| format.count().ok() != Some(FORMAT)) {
+        if let Some(format) = fields.get("format")
+            && format.positive_count()? > FORMAT
+        {
             return Err(format.error("this format needs a newer netconform"));
         }
         let known = fields.required("known")?;
