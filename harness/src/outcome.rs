@@ -115,6 +115,11 @@ pub struct CaseResult {
 }
 
 impl Outcome {
+    /// Whether it fails a run, which under `strict` a warning does too.
+    pub fn is_failure(self, strict: bool) -> bool {
+        self == Self::Failed || (strict && self == Self::Warned)
+    }
+
     pub const NAMED: [(&str, Self); 4] = [
         ("skipped", Self::Skipped),
         ("passed", Self::Passed),

@@ -114,7 +114,7 @@ impl Run {
 
     /// Whether this outcome fails the run.
     pub fn is_failure(&self, outcome: Outcome) -> bool {
-        outcome == Outcome::Failed || (self.strict && outcome == Outcome::Warned)
+        outcome.is_failure(self.strict)
     }
 
     /// What no case checked because its cases were skipped: the ids of requirements that would fail the run,

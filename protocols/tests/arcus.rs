@@ -87,10 +87,7 @@ fn golden_packets() {
         for vector in vectors().iter().filter(|vector| vector.profile == name) {
             let message = vector.decode();
             writeln!(text, "{}\n  {}\n  {}", vector.name, vector.hex, message.value).unwrap();
-            message
-                .findings
-                .iter()
-                .for_each(|finding| writeln!(text, "  ! {} {finding}", finding.requirement).unwrap());
+            text += &support::finding_lines(&message);
         }
         insta::assert_snapshot!(name, text);
     }

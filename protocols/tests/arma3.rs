@@ -141,10 +141,7 @@ fn golden_packets() {
         let bytes = hex::decode(packet.replace(' ', "")).unwrap();
         let message = decode_datagrams(&dialect("arma3", "arma3"), from, [&bytes[..]]).remove(0);
         writeln!(text, "{packet}\n  {}", message.value).unwrap();
-        message
-            .findings
-            .iter()
-            .for_each(|finding| writeln!(text, "  ! {} {finding}", finding.requirement).unwrap());
+        text += &support::finding_lines(&message);
         if message.findings.is_empty() {
             assert_eq!(encode(&dialect("arma3", "arma3"), from, &message.value).bytes, bytes);
         }

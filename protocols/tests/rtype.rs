@@ -106,10 +106,7 @@ fn golden_packets() {
     {
         let message = vector.decode();
         writeln!(text, "{}\n  {}\n  {}", vector.name, vector.hex, message.value).unwrap();
-        message
-            .findings
-            .iter()
-            .for_each(|finding| writeln!(text, "  ! {} {finding}", finding.requirement).unwrap());
+        text += &support::finding_lines(&message);
     }
     insta::assert_snapshot!(text);
 }

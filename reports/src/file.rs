@@ -21,7 +21,7 @@ pub enum Format {
 }
 
 impl Format {
-    pub const NAMED: [(&str, Self); 6] = [
+    const NAMED: [(&str, Self); 6] = [
         ("json", Self::Json),
         ("junit", Self::Junit),
         ("html", Self::Html),
@@ -29,6 +29,15 @@ impl Format {
         ("badge", Self::Badge),
         ("github", Self::Github),
     ];
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = Self::NAMED.into_iter().find(|(known, _)| *known == name).map(|(_, format)| format);
+        found.ok_or_else(|| Error::unknown("report format", name, Self::NAMED.map(|(name, _)| name)))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -44,10 +53,7 @@ impl FromStr for ReportFile {
     fn from_str(text: &str) -> Result<Self> {
         let (name, path) = (text.split_once('=').filter(|(_, path)| !path.is_empty()))
             .ok_or_else(|| Error::new("expected FORMAT=PATH, such as html=report.html"))?;
-        let format = Format::NAMED.iter().find(|(known, _)| *known == name);
-        let (_, format) = format
-            .ok_or_else(|| Error::unknown("report format", name, Format::NAMED.map(|(name, _)| name)))?;
-        Ok(Self { format: *format, path: path.into() })
+        Ok(Self { format: name.parse()?, path: path.into() })
     }
 }
 

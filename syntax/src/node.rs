@@ -166,6 +166,11 @@ impl Node {
         }
     }
 
+    /// One text or a list of them.
+    pub fn texts(&self) -> Result<Vec<String>> {
+        self.one_or_more()?.iter().map(|node| node.text().map(str::to_owned)).collect()
+    }
+
     pub fn entries(&self) -> Result<&[(Key, Node)]> {
         match &self.kind {
             Kind::Map(entries) => Ok(entries),

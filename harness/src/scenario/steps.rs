@@ -329,10 +329,7 @@ impl<'a> StepCompiler<'a> {
         if !self.snapshots.insert(text.to_lowercase()) {
             return Err(name.error(format!("this case already has a snapshot `{text}`")));
         }
-        let names = |key| {
-            let nodes = fields.optional(key, Node::one_or_more)?.unwrap_or_default();
-            nodes.iter().map(|node| node.text().map(str::to_owned)).collect::<Result<_>>()
-        };
+        let names = |key| fields.optional(key, Node::texts).map(Option::unwrap_or_default);
         Ok(Action::Snapshot { name: text, masks: Masks { mask: names("mask")?, keep: names("keep")? } })
     }
 

@@ -1,5 +1,6 @@
 //! Puts stand-ins for what differs from run to run, and for secrets. Each keeps the type of its value.
 
+use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -47,6 +48,8 @@ pub(super) struct Masker<'a> {
     masks: &'a Masks,
     unique: &'a str,
     redactor: &'a Redactor,
+    /// For kept fields: it knows the settings' secrets, and none from the conversation.
+    settings_redactor: OnceCell<Redactor>,
     /// The paths of the fields that got a stand-in, other than secret ones.
     pub varying: Vec<String>,
     pub has_varying_keys: bool,
@@ -60,6 +63,7 @@ impl<'a> Masker<'a> {
             masks,
             unique,
             redactor,
+            settings_redactor: OnceCell::new(),
             varying: Vec::new(),
             has_varying_keys: false,
             has_secrets: false,
@@ -103,7 +107,10 @@ impl<'a> Masker<'a> {
     fn scalar(&mut self, value: Value, name: &str, path: &str, cover: Cover) -> Value {
         let stand_in = match (&value, cover) {
             // The password is hidden even there.
-            (_, Cover::Kept) => return self.dialect.redactor().value(&value, &mut { usize::MAX }),
+            (_, Cover::Kept) => {
+                let redactor = self.settings_redactor.get_or_init(|| self.dialect.redactor());
+                return redactor.value(&value, &mut { usize::MAX });
+            }
             (Value::String(text), Cover::Secret) if name == "set-cookie" => {
                 SET_COOKIE.replace_all(text, "$1***").into()
             }

@@ -82,6 +82,11 @@ pub fn broken(message: &Message) -> Vec<&str> {
     message.findings.iter().map(|finding| finding.requirement.as_str()).collect()
 }
 
+/// What a snapshot says of a message's findings.
+pub fn finding_lines(message: &Message) -> String {
+    message.findings.iter().map(|finding| format!("  ! {} {finding}\n", finding.requirement)).collect()
+}
+
 /// A JSON file of public test data, which is kept beside the repository.
 pub fn shared(path: &str) -> Option<Value> {
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/protocols").join(path);

@@ -32,10 +32,9 @@ fn entry(node: &Node) -> Result<Entry> {
         |key| fields.get(key).filter(|node| !matches!(node.kind, Kind::Null)).map(Node::text).transpose();
     let outcomes = fields.required("outcome")?.one_or_more()?;
     let outcomes = outcomes.iter().map(|outcome| outcome.choice("outcome", &Outcome::NAMED));
-    let ids = |ids: &Node| ids.one_or_more()?.iter().map(|id| id.text().map(str::to_owned)).collect();
     Ok(Entry {
         outcomes: outcomes.collect::<Result<_>>()?,
-        breaks: fields.optional("breaks", ids)?,
+        breaks: fields.optional("breaks", Node::texts)?,
         crashes: fields.flag("crashes")?,
         reason: text("reason")?.unwrap_or_default().to_owned(),
         file: text("file")?.map(Into::into),

@@ -101,7 +101,7 @@ impl Baseline {
     }
 
     pub(crate) fn standing(&self, case: &CaseResult, strict: bool) -> Standing<'_> {
-        let is_failure = case.outcome == Outcome::Failed || (strict && case.outcome == Outcome::Warned);
+        let is_failure = case.outcome.is_failure(strict);
         let plain = if is_failure { Standing::NewFailure } else { Standing::Unremarkable };
         // A failed probe means that nothing was tested, which no entry can excuse.
         let Some(entry) = self.key(case).filter(|_| !case.is_probe).map(|key| &self.entries[key]) else {

@@ -40,8 +40,7 @@ pub struct FromProject {
 }
 
 fn texts(fields: Fields<'_>, key: &str) -> Result<Vec<String>> {
-    let nodes = fields.optional(key, Node::one_or_more)?.unwrap_or_default();
-    nodes.iter().map(|node| node.text().map(str::to_owned)).collect()
+    Ok(fields.optional(key, Node::texts)?.unwrap_or_default())
 }
 
 fn parsed<T: std::str::FromStr<Err: ToString>>(fields: Fields<'_>, key: &str) -> Result<Option<T>> {
@@ -118,11 +117,8 @@ impl Run {
             }
         }
         for (key, node) in fields.optional("reports", Node::entries)?.unwrap_or_default() {
-            let known = Format::NAMED.into_iter().find(|(name, _)| *name == &*key.name);
-            let unknown = || {
-                Error::unknown("report format", &key.name, Format::NAMED.map(|(name, _)| name)).at(&key.span)
-            };
-            let (format, path) = (known.ok_or_else(unknown)?.1, node.text()?);
+            let format = key.name.parse::<Format>().map_err(|error| error.at(&key.span))?;
+            let path = node.text()?;
             let path = if path == "-" { path.into() } else { folder.join(path) };
             self.report.extend((!self.mock).then_some(ReportFile { format, path }));
         }
