@@ -48,7 +48,7 @@ cases:
     checks: ${joins}
     stops: true
     table:
-      - {id: close, what: a close, rule: {sending: {body: "${b}"}, connection: 1, drop: true, then: close}}
+      - {id: close, what: a pause and a close, rule: {sending: {body: "${b}"}, connection: 1, delay: "${pause}", drop: true, then: close}}
       - {id: stall, what: a pause of 3 s, rule: {sending: {body: "${b}"}, delay: 3s}}
     mock: {long_output: "${three_parts}"}
     rules: ["${rule}"]
