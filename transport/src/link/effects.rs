@@ -107,7 +107,8 @@ impl Link {
 
     pub(super) fn carry_out(&mut self, mut firing: Firing, outgoing: Option<&Value>) {
         let rule = firing.rule.clone();
-        match rule.delay {
+        // Two writes with no time between them would reach the peer as one or as two, by chance.
+        match rule.delay.filter(|delay| !delay.is_zero()) {
             Some(delay) if self.wire.dialect().is_udp() => self.delayed.hold_next(delay),
             delay => delay.into_iter().for_each(|delay| self.outbox.pause(delay)),
         }

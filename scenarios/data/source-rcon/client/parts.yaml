@@ -61,7 +61,7 @@ cases:
   - id: parts/left-over
     title: "Later parts ${how} are not taken for the next command's reply"
     checks: SRCON-26
-    table: [{id: paused, how: after pauses, gap: "${pause}"}, {id: at-once, how: without pauses, gap: 0s}]
+    table: [{id: paused, how: after pauses, gap: "${pause}"}, {id: at-once, how: in the same write, gap: 0s}]
     mock: {long_output: "${three_parts}"}
     rules: [{sending: "${part}", delay: "${gap}"}]
     steps:
