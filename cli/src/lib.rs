@@ -33,6 +33,7 @@ impl Mocks for BuiltInMocks {
             rules: Vec::new(),
             scale: TimeScale::REAL,
             reports_sent: false,
+            reports_bytes: false,
         })
     }
 

@@ -14,7 +14,7 @@ mod source_rcon;
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;
 
-use netconform_protocols::{Dialect, Side};
+use netconform_protocols::{Dialect, Settings, Side};
 use netconform_syntax::Result;
 use netconform_transport::{Action, Machine};
 use serde_json::{Value, json};
@@ -35,6 +35,14 @@ pub fn machine(dialect: &Arc<Dialect>, side: Side) -> Result<Box<dyn Machine>> {
         "http" if side == Side::Server => Box::new(http::NotFound),
         _ => Box::new(scripted::Scripted::new(side)),
     })
+}
+
+/// For ids and tokens, which the setting `seed` makes the same on every run.
+fn dice(settings: &Settings) -> fastrand::Rng {
+    match settings.integer("seed") {
+        0 => fastrand::Rng::new(),
+        seed => fastrand::Rng::with_seed(seed),
+    }
 }
 
 /// An operation's result, by the adapter protocol.

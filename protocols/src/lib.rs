@@ -34,7 +34,7 @@ pub use dialect::Dialect;
 pub use field_map::FieldMap;
 pub use hex_text::parse_hex;
 pub use invariant::{Exchange, Invariant};
-pub use pattern::{Mismatch, OPERATORS, Pattern};
+pub use pattern::{Mismatch, OPERATORS, Pattern, PatternIndex};
 pub use personal::Anonymous;
 pub use protocol::Protocol;
 pub use redact::Redactor;

@@ -4,7 +4,8 @@ use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use netconform_protocols::Message;
+use netconform_protocols::{Dialect, Message};
+use netconform_syntax::Result;
 use serde_json::Value;
 
 /// Counts a mock's connections from 1.
@@ -41,12 +42,14 @@ pub struct Opening<'a> {
 #[derive(Debug, PartialEq)]
 pub struct Prepared {
     pub(crate) value: Value,
-    pub(crate) written: OnceLock<Message>,
+    pub(crate) written: OnceLock<Arc<Message>>,
+    /// The same, decoded again.
+    pub(crate) read_back: OnceLock<Arc<Message>>,
 }
 
 impl Prepared {
     pub fn new(value: Value) -> Arc<Self> {
-        Arc::new(Self { value, written: OnceLock::new() })
+        Arc::new(Self { value, written: OnceLock::new(), read_back: OnceLock::new() })
     }
 }
 
@@ -84,6 +87,21 @@ pub trait Machine: Send {
     /// What it can do as a client under test, by the adapter protocol.
     fn operations(&self) -> &[&str] {
         &[]
+    }
+
+    /// What it holds beyond its settings, for people and their tests.
+    fn state(&self) -> Value {
+        Value::Object(serde_json::Map::new())
+    }
+
+    /// Takes new settings, and keeps its sessions. After an error nothing has changed.
+    fn reconfigure(&mut self, _dialect: &Arc<Dialect>, _now: Duration, _actions: &mut Vec<Action>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Tells clients of a line in the server's log, and says whether the protocol has a way to.
+    fn log(&mut self, _line: &str, _now: Duration, _actions: &mut Vec<Action>) -> bool {
+        false
     }
 
     /// When the machine next wants `Input::Timer`.

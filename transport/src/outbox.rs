@@ -7,42 +7,15 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use bytes::{Buf, BytesMut};
-use netconform_syntax::{Fields, Kind, Result};
 use tokio::io::AsyncWrite;
-use tokio::time::Sleep;
+use tokio::time::{Instant, Sleep, sleep, sleep_until};
 
 use crate::TimeScale;
+use crate::split::Cuts;
 
 const TIMER_ROUNDING: Duration = Duration::from_millis(2);
-const DEFAULT_GAP: Duration = Duration::from_millis(10);
-
-/// Where to cut bytes into separate writes.
-#[derive(Clone, Debug)]
-pub struct Split {
-    cuts: Cuts,
-    gap: Duration,
-}
-
-#[derive(Clone, Debug)]
-enum Cuts {
-    Every(usize),
-    At(Vec<usize>),
-}
-
-impl Split {
-    /// Reads the keys `split` and `gap`.
-    pub fn read(fields: Fields<'_>) -> Result<Option<Self>> {
-        let Some(node) = fields.get("split") else {
-            return fields.optional("gap", |gap| Err(gap.error("`gap` needs `split`")));
-        };
-        let sizes = node.one_or_more()?.iter().map(|size| size.count()).collect::<Result<Vec<_>>>()?;
-        if sizes[0] == 0 || !sizes.is_sorted_by(|left, right| left < right) {
-            return Err(node.error("expected a piece size, or rising offsets, above 0"));
-        }
-        let cuts = if matches!(node.kind, Kind::List(_)) { Cuts::At(sizes) } else { Cuts::Every(sizes[0]) };
-        Ok(Some(Self { cuts, gap: fields.duration("gap")?.unwrap_or(DEFAULT_GAP) }))
-    }
-}
+/// How long a message waits for another to overtake it.
+pub(crate) const REORDER_WAIT: Duration = Duration::from_millis(50);
 
 /// What happens once everything before it is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,19 +41,26 @@ enum Item {
         gap: Duration,
     },
     Pause(Duration),
+    Until(Instant),
     Pausing(Pin<Box<Sleep>>),
+    /// Bytes that the next are to overtake, with their wait once it has begun.
+    Late(BytesMut, Option<Pin<Box<Sleep>>>),
     Finish(Finish),
 }
 
 pub(crate) struct Outbox {
     items: VecDeque<Item>,
     backlog: usize,
+    /// When what is being gathered goes out.
+    gathered_until: Option<Instant>,
+    /// The peer took nothing at the last try.
+    is_refused: bool,
     scale: TimeScale,
 }
 
 impl Outbox {
     pub fn new(scale: TimeScale) -> Self {
-        Self { items: VecDeque::new(), backlog: 0, scale }
+        Self { items: VecDeque::new(), backlog: 0, gathered_until: None, is_refused: false, scale }
     }
 
     /// About how much memory waits to be written.
@@ -98,40 +78,77 @@ impl Outbox {
             Item::Pieces { bytes, size, gap } => {
                 (*gap + TIMER_ROUNDING).saturating_mul((bytes.len() / size) as u32)
             }
-            Item::Pausing(sleep) => sleep.deadline().saturating_duration_since(tokio::time::Instant::now()),
+            Item::Until(time) => time.duration_since(Instant::now()),
+            Item::Pausing(sleep) => sleep.deadline().duration_since(Instant::now()),
+            Item::Late(..) => REORDER_WAIT,
             Item::Bytes(_) | Item::Finish(_) => Duration::ZERO,
         };
         self.items.iter().map(pause).sum()
     }
 
+    /// Whether the writing waits for the peer, or for a pause.
+    pub fn is_held_up(&self) -> bool {
+        self.is_refused || matches!(self.items.front(), Some(Item::Pausing(_)))
+    }
+
     /// Bytes with no pause between them go out in one write.
-    pub fn write(&mut self, bytes: &[u8], split: Option<&Split>) {
-        let Some(split) = split else {
-            self.backlog += bytes.len();
-            match self.items.back_mut() {
-                Some(Item::Bytes(last)) => last.extend_from_slice(bytes),
-                _ => self.items.push_back(Item::Bytes(bytes.into())),
+    pub fn write(&mut self, bytes: &[u8], split: Option<&(Cuts, Duration)>) {
+        let late = self.take_late();
+        self.backlog += bytes.len();
+        match split {
+            None => self.append(bytes),
+            Some(&(Cuts::Every(size), gap)) => {
+                self.items.push_back(Item::Pieces { bytes: bytes.into(), size, gap: self.scale.to_real(gap) })
             }
-            return;
-        };
-        match &split.cuts {
-            Cuts::Every(size) => {
-                self.backlog += bytes.len();
-                self.items.push_back(Item::Pieces {
-                    bytes: bytes.into(),
-                    size: *size,
-                    gap: self.scale.to_real(split.gap),
-                });
-            }
-            Cuts::At(offsets) => {
+            Some((Cuts::At(offsets), gap)) => {
                 let mut start = 0;
                 for offset in offsets.iter().copied().filter(|offset| *offset < bytes.len()) {
-                    self.write(&bytes[start..offset], None);
-                    self.pause(split.gap);
+                    self.append(&bytes[start..offset]);
+                    self.pause(*gap);
                     start = offset;
                 }
-                self.write(&bytes[start..], None);
+                self.append(&bytes[start..]);
             }
+        }
+        if let Some(Item::Late(overtaken, _)) = late {
+            self.append(&overtaken);
+        }
+    }
+
+    fn append(&mut self, bytes: &[u8]) {
+        match self.items.back_mut() {
+            Some(Item::Bytes(last)) => last.extend_from_slice(bytes),
+            _ => self.items.push_back(Item::Bytes(bytes.into())),
+        }
+    }
+
+    fn take_late(&mut self) -> Option<Item> {
+        self.items.pop_back_if(|last| matches!(last, Item::Late(..)))
+    }
+
+    /// They follow the next bytes, unless they are themselves what others wait for.
+    pub fn write_late(&mut self, bytes: &[u8]) {
+        if matches!(self.items.back(), Some(Item::Late(..))) {
+            return self.write(bytes, None);
+        }
+        self.backlog += bytes.len();
+        self.items.push_back(Item::Late(bytes.into(), None));
+    }
+
+    /// Unlike a pause, it counts from now, so that those of several messages do not add up.
+    pub fn hold_for(&mut self, protocol_time: Duration) {
+        if !protocol_time.is_zero() {
+            let late = self.take_late();
+            self.items.push_back(Item::Until(Instant::now() + self.scale.to_real(protocol_time)));
+            self.items.extend(late);
+        }
+    }
+
+    /// What is written within this time of the first call goes out together.
+    pub fn gather_for(&mut self, protocol_time: Duration) {
+        if self.gathered_until.is_none_or(|until| until <= Instant::now()) {
+            self.gathered_until = Some(Instant::now() + self.scale.to_real(protocol_time));
+            self.hold_for(protocol_time);
         }
     }
 
@@ -158,7 +175,9 @@ impl Outbox {
         while let Some(item) = self.items.front_mut() {
             match item {
                 Item::Bytes(bytes) if !bytes.is_empty() => {
-                    let written = ready!(Pin::new(&mut *stream).poll_write(cx, bytes))?;
+                    let written = Pin::new(&mut *stream).poll_write(cx, bytes);
+                    self.is_refused = written.is_pending();
+                    let written = ready!(written)?;
                     bytes.advance(written);
                     self.backlog -= written;
                     continue;
@@ -177,7 +196,17 @@ impl Outbox {
                 }
                 Item::Pause(duration) if duration.is_zero() => {}
                 Item::Pause(duration) => {
-                    *item = Item::Pausing(Box::pin(tokio::time::sleep(*duration)));
+                    *item = Item::Pausing(Box::pin(sleep(*duration)));
+                    continue;
+                }
+                Item::Until(time) if *time <= Instant::now() => {}
+                Item::Until(time) => {
+                    *item = Item::Pausing(Box::pin(sleep_until(*time)));
+                    continue;
+                }
+                Item::Late(bytes, wait) => {
+                    ready!(wait.get_or_insert_with(|| Box::pin(sleep(REORDER_WAIT))).as_mut().poll(cx));
+                    *item = Item::Bytes(bytes.split());
                     continue;
                 }
                 Item::Pausing(sleep) => ready!(sleep.as_mut().poll(cx)),

@@ -1,9 +1,10 @@
 //! The game of the published dialect: one response to each request, after the password.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Message, Settings};
+use netconform_protocols::{Dialect, Message, Settings};
 use netconform_transport::{Action, ConnectionId, Input, Machine};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -102,6 +103,18 @@ impl Machine for DocumentedGame {
             Input::Timer => self.game.tick(now, actions),
             Input::Command(_) | Input::ConnectFailed | Input::Stalled(_) | Input::Listening(_) => {}
         }
+    }
+
+    fn state(&self) -> Value {
+        let mut admitted: Vec<_> = self.admitted.iter().filter(|(_, is_in)| **is_in).map(|(id, _)| id).collect();
+        admitted.sort_unstable();
+        json!({"game": self.game.state, "is_stopping": self.game.deadline().is_some(), "logged_in": admitted})
+    }
+
+    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, _: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+        self.game.reconfigure(&dialect.settings);
+        dialect.settings.text("password").clone_into(&mut self.password);
+        Ok(())
     }
 
     fn deadline(&self) -> Option<Duration> {

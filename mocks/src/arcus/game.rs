@@ -36,6 +36,8 @@ pub struct Metadata {
 
 pub struct Game {
     pub state: State,
+    /// As the settings have it, which metadata does not change.
+    configured: State,
     round_time: Duration,
     stop_at: Option<Duration>,
 }
@@ -52,7 +54,19 @@ impl Game {
             mode: text("mode"),
             version: text("version"),
         };
-        Self { state, round_time: settings.duration("round_time"), stop_at: None }
+        Self { configured: state.clone(), state, round_time: settings.duration("round_time"), stop_at: None }
+    }
+
+    /// Says whether the state changed. A map or mode from metadata stays unless its own setting is new.
+    pub fn reconfigure(&mut self, settings: &Settings) -> bool {
+        let mut new = Self { stop_at: self.stop_at, ..Self::new(settings) };
+        if new.configured.map == self.configured.map {
+            new.state.map.clone_from(&self.state.map);
+        }
+        if new.configured.mode == self.configured.mode {
+            new.state.mode.clone_from(&self.state.mode);
+        }
+        std::mem::replace(self, new).state != self.state
     }
 
     /// Takes a new map or mode from metadata, and says whether the state changed.

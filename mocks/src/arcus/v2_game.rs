@@ -1,8 +1,9 @@
 //! The v2 game: reports its state and status, and obeys its agent.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Settings, Side};
+use netconform_protocols::{Dialect, Settings, Side};
 use netconform_transport::{Action, Input, Machine};
 use serde_json::{Value, json};
 
@@ -16,6 +17,8 @@ pub struct V2Game {
     session: Session,
     game: Game,
     status: u64,
+    /// The setting, which an allocation does not change.
+    first_status: u64,
 }
 
 impl V2Game {
@@ -24,6 +27,7 @@ impl V2Game {
             session: Session::new(Side::Server, settings),
             game: Game::new(settings),
             status: settings.integer("status"),
+            first_status: settings.integer("status"),
         }
     }
 
@@ -33,6 +37,12 @@ impl V2Game {
 
     fn instance_status(&self) -> Value {
         json!({"type": "instance_status", "payload": {"status": self.status}})
+    }
+
+    fn report(&self, reports: Vec<Value>, actions: &mut Vec<Action>) {
+        if let Some(id) = self.session.ready() {
+            actions.extend(reports.into_iter().map(|report| Action::Send(id, report)));
+        }
     }
 
     /// What the frame gives the game to report.
@@ -59,10 +69,27 @@ impl Machine for V2Game {
             Some(Change::Frame(frame)) => self.obey(frame, now).into_iter().collect(),
             Some(Change::Lost) | None => Vec::new(),
         };
-        if let Some(id) = self.session.ready() {
-            actions.extend(reports.into_iter().map(|report| Action::Send(id, report)));
-        }
+        self.report(reports, actions);
         self.game.tick(now, actions);
+    }
+
+    fn state(&self) -> Value {
+        json!({
+            "game": self.game.state, "is_stopping": self.game.deadline().is_some(),
+            "status": self.status, "agent": self.session.ready(),
+        })
+    }
+
+    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, actions: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+        self.session.reconfigure(&dialect.settings);
+        let mut reports = Vec::from_iter(self.game.reconfigure(&dialect.settings).then(|| self.live_state()));
+        let status = dialect.settings.integer("status");
+        if std::mem::replace(&mut self.first_status, status) != status {
+            self.status = status;
+            reports.push(self.instance_status());
+        }
+        self.report(reports, actions);
+        Ok(())
     }
 
     fn deadline(&self) -> Option<Duration> {

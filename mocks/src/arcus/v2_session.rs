@@ -60,6 +60,10 @@ impl Session {
         }
     }
 
+    pub fn reconfigure(&mut self, settings: &Settings) {
+        *self = Self { peer: self.peer.take(), ..Self::new(self.side, settings) };
+    }
+
     /// The connection, once its handshake is done.
     pub fn ready(&self) -> Option<ConnectionId> {
         self.peer.as_ref().filter(|peer| peer.next_health.is_some()).map(|peer| peer.id)

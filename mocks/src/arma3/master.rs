@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::net::SocketAddrV4;
+use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::Settings;
+use netconform_protocols::{Dialect, Settings};
 use netconform_syntax::{Error, Result};
 use netconform_transport::{Action, ConnectionId, Input, Machine};
 use serde::Deserialize;
@@ -68,6 +69,12 @@ impl Machine for Master {
             Input::Closed(id) => _ = self.paging.remove(&id),
             _ => {}
         }
+    }
+
+    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, _: &mut Vec<Action>) -> Result<()> {
+        let new = Self::new(&dialect.settings)?;
+        *self = Self { paging: std::mem::take(&mut self.paging), ..new };
+        Ok(())
     }
 
     fn deadline(&self) -> Option<Duration> {

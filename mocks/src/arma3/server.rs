@@ -1,14 +1,13 @@
 //! The game server's query port.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::Duration;
 
 use netconform_protocols::{Dialect, Message};
 use netconform_syntax::Result;
 use netconform_transport::{Action, ConnectionId, Input, Machine};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::replies::Replies;
 
@@ -16,7 +15,7 @@ pub struct Server {
     replies: Replies,
     challenges_info: bool,
     /// Keys the tokens, so that only who receives at an address learns its token.
-    secret: RandomState,
+    secret: u128,
     peers: BTreeMap<ConnectionId, Peer>,
 }
 
@@ -31,7 +30,7 @@ impl Server {
         Ok(Self {
             replies: Replies::new(dialect)?,
             challenges_info,
-            secret: RandomState::new(),
+            secret: crate::dice(&dialect.settings).u128(..),
             peers: BTreeMap::new(),
         })
     }
@@ -60,13 +59,25 @@ impl Machine for Server {
         match input {
             Input::Opened(id, opening) => {
                 // Clients take both ends of the range for no token.
-                let token = (self.secret.hash_one(opening.peer.ip()) as u32).clamp(1, u32::MAX - 1);
+                let digest = md5::compute(format!("{}{}", opening.peer.ip(), self.secret));
+                let token = (u128::from_le_bytes(digest.0) as u32).clamp(1, u32::MAX - 1);
                 self.peers.insert(id, Peer { token: format!("{token:08x}"), is_proven: false });
             }
             Input::Message(id, request) if request.findings.is_empty() => self.answer(id, request, actions),
             Input::Closed(id) => _ = self.peers.remove(&id),
             _ => {}
         }
+    }
+
+    fn state(&self) -> Value {
+        let proven: Vec<_> = self.peers.iter().filter(|(_, peer)| peer.is_proven).map(|(id, _)| id).collect();
+        json!({"proven": proven})
+    }
+
+    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, _: &mut Vec<Action>) -> Result<()> {
+        let new = Self::new(dialect)?;
+        *self = Self { secret: self.secret, peers: std::mem::take(&mut self.peers), ..new };
+        Ok(())
     }
 
     fn deadline(&self) -> Option<Duration> {

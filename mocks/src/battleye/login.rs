@@ -17,7 +17,7 @@ pub struct Timers {
 }
 
 pub struct Login {
-    timers: Timers,
+    pub timers: Timers,
     idle_at: Duration,
     next_message: u8,
     /// The one that is due first is first.
@@ -54,6 +54,11 @@ impl Login {
 
     pub fn note_command(&mut self, now: Duration) {
         self.idle_at = now + self.timers.idle_limit;
+    }
+
+    /// Whether the client has left three sends of a message unacknowledged.
+    pub fn ignores_messages(&self) -> bool {
+        self.unacknowledged.front().is_some_and(|first| first.sends > 3)
     }
 
     /// With whether it was the reply to this same `command`.

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Message, Settings};
+use netconform_protocols::{Dialect, Message, Settings};
 use netconform_transport::{Action, ConnectionId, Input, Machine};
 use serde_json::{Value, json};
 
@@ -119,6 +119,11 @@ impl Server {
             return actions.push(Action::Complain { connection: id, requirement: "BE-19", detail });
         };
         login.note_command(now);
+        // Without a command, the client may simply have gone.
+        if login.ignores_messages() {
+            let detail = "it sends commands, and has left three sends of a message unacknowledged";
+            actions.push(Action::Complain { connection: id, requirement: "BE-26", detail });
+        }
         let send = |packet| actions.push(Action::Send(id, packet));
         if let Some((stored, is_repeat)) = login.stored_reply(sequence, line).filter(|_| !self.runs_repeats) {
             reply(sequence, stored, self.part_size, send);
@@ -198,6 +203,23 @@ impl Machine for Server {
             Input::Timer => self.tick(now, actions),
             _ => {}
         }
+    }
+
+    fn state(&self) -> Value {
+        let logged_in: Vec<_> = self.peers.iter().filter(|(_, peer)| peer.login.is_some()).map(|(id, _)| id).collect();
+        json!({"logged_in": logged_in})
+    }
+
+    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, _: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+        let old = std::mem::replace(self, Self::new(&dialect.settings));
+        (self.peers, self.logins_so_far, self.alarms) = (old.peers, old.logins_so_far, old.alarms);
+        self.peers.values_mut().flat_map(|peer| &mut peer.login).for_each(|login| login.timers = self.timers);
+        Ok(())
+    }
+
+    fn log(&mut self, line: &str, now: Duration, actions: &mut Vec<Action>) -> bool {
+        self.tell(None, line, now, actions);
+        true
     }
 
     fn deadline(&self) -> Option<Duration> {

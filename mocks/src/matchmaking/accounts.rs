@@ -32,14 +32,17 @@ pub struct Accounts {
 
 impl Accounts {
     pub fn new(settings: &Settings, random: fastrand::Rng) -> Self {
-        let limit = usize::try_from(settings.integer("max_players")).unwrap_or(usize::MAX);
         Self {
             random,
-            limit,
+            limit: settings.data("max_players"),
             accounts: HashMap::new(),
             sessions: HashMap::new(),
             listed: settings.data("accounts"),
         }
+    }
+
+    pub fn reconfigure(&mut self, settings: &Settings) {
+        (self.limit, self.listed) = (settings.data("max_players"), settings.data("accounts"));
     }
 
     pub fn listed_ids(&self) -> impl Iterator<Item = &UserId> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use base64::Engine;
 use netconform_protocols::Settings;
 use netconform_protocols::matchmaking::session_settings;
+use serde_json::{Value, json};
 
 use super::game::{Game, HUNTERS, RUNNERS, Status, configuration};
 use super::{Refusal, UserId, uuid};
@@ -48,13 +49,29 @@ struct Category {
     open: BTreeSet<Number>,
 }
 
+pub struct Limits {
+    expiry: Duration,
+    max_matches: usize,
+    max_queued: usize,
+    bot_host_after: u64,
+}
+
+impl Limits {
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            expiry: settings.duration("expiry"),
+            max_matches: settings.data("max_matches"),
+            max_queued: settings.data("max_queued"),
+            bot_host_after: settings.integer("bot_host_after"),
+        }
+    }
+}
+
 pub struct Lobby {
     random: fastrand::Rng,
     /// The time since 1970 at which `now` was zero.
     epoch: Duration,
-    expiry: Duration,
-    max_matches: usize,
-    bot_host_after: u64,
+    pub limits: Limits,
     players: HashMap<UserId, Player>,
     /// By the leader of each waiting party, when it is dropped for its silence.
     silence: HashMap<UserId, Duration>,
@@ -69,9 +86,7 @@ impl Lobby {
         Self {
             random,
             epoch,
-            expiry: settings.duration("expiry"),
-            max_matches: usize::try_from(settings.integer("max_matches")).unwrap_or(usize::MAX),
-            bot_host_after: settings.integer("bot_host_after"),
+            limits: Limits::new(settings),
             players: HashMap::new(),
             silence: HashMap::new(),
             categories: HashMap::new(),
@@ -79,6 +94,16 @@ impl Lobby {
             numbers: HashMap::new(),
             last_number: 0,
         }
+    }
+
+    pub fn state(&self) -> Value {
+        let queue: BTreeMap<_, _> = (self.categories.iter())
+            .map(|(name, category)| (name, json!({"A": category.waiting[HUNTERS], "B": category.waiting[RUNNERS]})))
+            .collect();
+        let matches = self.games.values().map(|game| {
+            json!({"id": game.id, "status": game.status, "A": game.seated[HUNTERS], "B": game.seated[RUNNERS]})
+        });
+        json!({"players": self.players.len(), "queue": queue, "matches": matches.collect::<Value>()})
     }
 
     pub fn welcome(&mut self, user: &UserId) {
@@ -151,6 +176,9 @@ impl Lobby {
         {
             return Err((400, "the party is larger than its side, or names a player twice"));
         }
+        if self.waiting(&ticket.category).iter().sum::<usize>() + ticket.party.len() > self.limits.max_queued {
+            return Err((429, "the queue is full"));
+        }
         for member in members {
             let player =
                 self.players.get(member).ok_or((400, "the party names a player who has never logged in"))?;
@@ -164,7 +192,7 @@ impl Lobby {
             let player = self.player(member);
             (player.ticket, player.polls) = (Some(ticket.clone()), 0);
         }
-        self.silence.insert(ticket.party[0].clone(), now + self.expiry);
+        self.silence.insert(ticket.party[0].clone(), now + self.limits.expiry);
         self.change_category(&ticket.category, |category| {
             category.waiting[ticket.side] += ticket.party.len()
         });
@@ -192,7 +220,7 @@ impl Lobby {
         player.polls += 1;
         let (polls, invitation) = (player.polls, player.invitation);
         if let Some(ticket) = player.ticket.clone() {
-            self.silence.insert(ticket.party[0].clone(), now + self.expiry);
+            self.silence.insert(ticket.party[0].clone(), now + self.limits.expiry);
             match invitation.and_then(|number| Some((number, self.games.get(&number)?))) {
                 Some((_, game)) if game.status == Status::Created => {}
                 Some((number, game)) if game.status == Status::Opened => {
@@ -220,7 +248,7 @@ impl Lobby {
     fn seat_runners(&mut self, ticket: &Ticket, polls: u64, now: Duration) -> Result<(), Refusal> {
         let open = self.categories.get(&ticket.category).into_iter().flat_map(|category| &category.open);
         let mut fitting = open.copied().find(|number| self.games[number].room(RUNNERS) >= ticket.party.len());
-        if fitting.is_none() && (1..=polls).contains(&self.bot_host_after) {
+        if fitting.is_none() && (1..=polls).contains(&self.limits.bot_host_after) {
             let (bot, configuration) = (UserId::from("bot"), configuration("", self.random.usize(..)));
             let number =
                 self.open(&ticket.category, configuration, std::slice::from_ref(&bot), ticket.counts, now)?;
@@ -252,7 +280,7 @@ impl Lobby {
         counts: [usize; 2],
         now: Duration,
     ) -> Result<Number, Refusal> {
-        if self.games.len() >= self.max_matches {
+        if self.games.len() >= self.limits.max_matches {
             return Err((429, "there are as many matches as `max_matches` allows"));
         }
         let key: [u8; 32] = std::array::from_fn(|_| self.random.u8(..));
@@ -265,7 +293,7 @@ impl Lobby {
             seated: Default::default(),
             invited: None,
             session_settings: None,
-            expires: now + self.expiry,
+            expires: now + self.limits.expiry,
             configuration,
             counts,
         };
@@ -323,7 +351,7 @@ impl Lobby {
     pub fn heard_from_host(&mut self, number: Number, now: Duration) {
         let game =
             self.games.get_mut(&number).filter(|game| matches!(game.status, Status::Opened | Status::Closed));
-        game.into_iter().for_each(|game| game.expires = now + self.expiry);
+        game.into_iter().for_each(|game| game.expires = now + self.limits.expiry);
     }
 
     pub fn close(&mut self, number: Number, now: Duration) -> Result<(), Refusal> {

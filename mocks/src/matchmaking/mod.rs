@@ -5,6 +5,7 @@ mod client;
 mod files;
 mod game;
 mod lobby;
+mod routes;
 mod server;
 
 use std::sync::Arc;
@@ -19,8 +20,7 @@ type UserId = Arc<str>;
 type Refusal = (u16, &'static str);
 
 pub fn machine(dialect: &Dialect, side: Side) -> Box<dyn Machine> {
-    let seed = Some(dialect.settings.integer("seed")).filter(|seed| *seed != 0);
-    let mut random = seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
+    let mut random = crate::dice(&dialect.settings);
     match side {
         Side::Server => Box::new(server::Server::new(
             dialect,

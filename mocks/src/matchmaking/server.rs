@@ -1,5 +1,6 @@
 //! The matchmaker's routes, in either profile's dialect.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use netconform_protocols::matchmaking::USER_AGENT;
@@ -11,7 +12,8 @@ use serde_json::{Value, json};
 use super::accounts::{Accounts, COOKIE};
 use super::files::{self, Files};
 use super::game::{HUNTERS, RUNNERS, Status};
-use super::lobby::{Lobby, Number, Standing, Ticket};
+use super::lobby::{Limits, Lobby, Number, Standing, Ticket};
+use super::routes::Routes;
 use super::{Refusal, UserId};
 use crate::http::{self, response};
 
@@ -45,11 +47,7 @@ struct CreateRequest<'a> {
 }
 
 pub struct Server {
-    is_rebirth: bool,
-    regions: Value,
-    file_route: String,
-    upload_method: String,
-    create_method: String,
+    routes: Routes,
     accounts: Accounts,
     lobby: Lobby,
     files: Files,
@@ -84,48 +82,21 @@ fn queued([hunters, runners]: [usize; 2]) -> Value {
 impl Server {
     pub fn new(dialect: &Dialect, mut random: fastrand::Rng, epoch: Duration) -> Self {
         let settings = &dialect.settings;
-        let (accounts, mut lobby) =
-            (Accounts::new(settings, random.fork()), Lobby::new(settings, random, epoch));
-        accounts.listed_ids().for_each(|user| lobby.welcome(user));
-        Self {
-            is_rebirth: dialect.profile == "rebirth",
-            regions: settings.data("regions"),
-            file_route: settings.text("file_route").to_owned(),
-            upload_method: settings.text("upload_method").to_owned(),
-            create_method: settings.text("create_method").to_owned(),
-            files: Files::default(),
-            next_sweep: None,
-            accounts,
-            lobby,
-        }
-    }
-
-    /// The method that a route takes, if this dialect has the route.
-    fn method_of(&self, route: &str, path: &str) -> Option<&str> {
-        // The game itself uses the short form, so both dialects serve it.
-        let is_short = path.starts_with("/file/");
-        Some(match route {
-            "upload" | "download" if !is_short && !path.starts_with(&self.file_route) => return None,
-            "host_private" | "invite" | "queue_info" if !self.is_rebirth => return None,
-            "upload" if is_short && self.file_route != "/file" => "POST",
-            "upload" => &self.upload_method,
-            "create" => &self.create_method,
-            "regions" | "get_match" | "download" | "queue_info" => "GET",
-            "close" | "kill" | "quit" => "PUT",
-            "remove_user" => "DELETE",
-            _ => "POST",
-        })
+        let (accounts, lobby) = (Accounts::new(settings, random.fork()), Lobby::new(settings, random, epoch));
+        let mut server = Self { accounts, lobby, routes: Routes::new(dialect), files: Files::default(), next_sweep: None };
+        server.accounts.listed_ids().for_each(|user| server.lobby.welcome(user));
+        server
     }
 
     fn serve(&mut self, message: &Message, now: Duration) -> Reply {
         let (request, route) = (&message.value, message.kind().ok_or((404, "there is no such route"))?);
         let method = self
-            .method_of(route, request["path"].as_str().unwrap_or_default())
+            .routes.method_of(route, request["path"].as_str().unwrap_or_default())
             .ok_or((404, "there is no such route"))?;
         let other_method = match route {
             _ if method == "GET" => "HEAD",
             // The document names none for these.
-            "join" | "poll" | "register" if !self.is_rebirth => "PUT",
+            "join" | "poll" | "register" if !self.routes.is_rebirth => "PUT",
             _ => method,
         };
         if request["method"] != method && request["method"] != other_method {
@@ -145,13 +116,13 @@ impl Server {
                 self.lobby.invite(number, RUNNERS, &name(body["cloudID"].as_str())?.into())?;
                 return Ok(response(200, json!({"status": "OK", "message": "invited"})));
             }
-            _ if self.is_rebirth && !is_game() => {
+            _ if self.routes.is_rebirth && !is_game() => {
                 return Err((
                     if route == "login" { 401 } else { 403 },
                     "only the game's User-Agent is served",
                 ));
             }
-            "regions" => return Ok(response(200, self.regions.clone())),
+            "regions" => return Ok(response(200, self.routes.regions.clone())),
             "login" => return self.log_in(request["query"]["token"].as_str().unwrap_or_default()),
             _ => {}
         }
@@ -194,7 +165,7 @@ impl Server {
         let asked = QueueRequest::deserialize(body).ok().filter(|_| body.is_object()).ok_or(MALFORMED)?;
         let side = ["A", "B"].iter().position(|side| *side == asked.side).ok_or((400, "`side` is A or B"))?;
         if !asked.is_poll || !self.lobby.is_busy(&user) {
-            if asked.is_poll && self.is_rebirth {
+            if asked.is_poll && self.routes.is_rebirth {
                 return Ok(response(200, json!({})));
             }
             let counts = [
@@ -203,7 +174,7 @@ impl Server {
             ];
             let ticket = Ticket {
                 category: name(Some(asked.category))?.to_owned(),
-                counts: if self.is_rebirth { USUAL_COUNTS } else { seats(counts)? },
+                counts: if self.routes.is_rebirth { USUAL_COUNTS } else { seats(counts)? },
                 game_mode: name(Some(asked.game_mode)).unwrap_or_default().to_owned(),
                 party: [user].into_iter().chain(asked.additional_user_ids).collect(),
                 side,
@@ -265,7 +236,7 @@ impl Server {
     fn act_on_match(&mut self, route: &str, user: &UserId, request: &Value, now: Duration) -> Reply {
         let id = request["params"]["match"].as_str().unwrap_or_default();
         let found = self.lobby.find(id);
-        if self.is_rebirth && found.ok().is_none_or(|number| self.lobby.game(number).status == Status::Killed)
+        if self.routes.is_rebirth && found.ok().is_none_or(|number| self.lobby.game(number).status == Status::Killed)
         {
             return match route {
                 "get_match" => Ok(placeholder(id)),
@@ -281,10 +252,10 @@ impl Server {
         match route {
             "get_match" if is_creator => self.lobby.heard_from_host(number, now),
             "get_match" => {}
-            "quit" if !self.is_rebirth && !game.seated.iter().any(|side| side.contains(user)) => {
+            "quit" if !self.routes.is_rebirth && !game.seated.iter().any(|side| side.contains(user)) => {
                 return Err((403, "the caller is not in this match"));
             }
-            "remove_user" if self.is_rebirth && target == *game.creator() && is_creator => {
+            "remove_user" if self.routes.is_rebirth && target == *game.creator() && is_creator => {
                 return Ok(no_content());
             }
             "quit" | "remove_user" if is_creator || target == *user => {
@@ -292,7 +263,7 @@ impl Server {
                 return Ok(no_content());
             }
             _ if !is_creator => {
-                return Err((if self.is_rebirth { 401 } else { 403 }, "only the creator may do this"));
+                return Err((if self.routes.is_rebirth { 401 } else { 403 }, "only the creator may do this"));
             }
             "register" => {
                 let blob = request["json"]["customData"]["SessionSettings"]
@@ -352,6 +323,18 @@ impl Machine for Server {
         if !self.lobby.is_idle() {
             self.next_sweep.get_or_insert(now + SWEEP_PERIOD);
         }
+    }
+
+    fn state(&self) -> Value {
+        self.lobby.state()
+    }
+
+    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, _: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+        self.routes = Routes::new(dialect);
+        self.accounts.reconfigure(&dialect.settings);
+        self.lobby.limits = Limits::new(&dialect.settings);
+        self.accounts.listed_ids().for_each(|user| self.lobby.welcome(user));
+        Ok(())
     }
 
     fn deadline(&self) -> Option<Duration> {

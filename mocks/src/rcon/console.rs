@@ -61,6 +61,10 @@ impl Console {
         self.keys.iter().position(|known| !key.is_empty() && known.key == key).map(Access)
     }
 
+    pub fn key(&self, access: Access) -> &str {
+        &self.keys[access.0].key
+    }
+
     /// The command's output, or why it did not run.
     pub fn run(&self, access: Access, name: &str, arguments: &[(&str, &str)]) -> Result<String, String> {
         let is_named = |command: &&Command| {

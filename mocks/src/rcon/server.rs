@@ -1,9 +1,10 @@
 //! The RCON server.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Message, Settings};
+use netconform_protocols::{Dialect, Message, Settings};
 use netconform_transport::{Action, ConnectionId, Input, Machine, Opening};
 use serde_json::{Value, json};
 
@@ -55,7 +56,7 @@ impl Server {
         actions.extend([Action::Send(id, err(reason)), Action::Close(id, reason)]);
     }
 
-    fn log(&self, text: &str, actions: &mut Vec<Action>) {
+    fn broadcast(&self, text: &str, actions: &mut Vec<Action>) {
         let listeners = self.clients.iter().filter(|(_, session)| session.is_some() && !text.is_empty());
         actions.extend(
             listeners
@@ -94,7 +95,7 @@ impl Server {
             (_, Some("cmd"), Some(access)) => {
                 let (name, arguments) = console::parse(text("text"));
                 let (Ok(line) | Err(line)) = self.console.run(access, name, &arguments);
-                self.log(&line, actions);
+                self.broadcast(&line, actions);
             }
             (_, Some("ping"), _) => reply(json!({"type": "pong"})),
             (_, Some("pong"), Some(access)) if owes_pong == Some(true) => {
@@ -123,7 +124,7 @@ impl Server {
         let access = key.and_then(|key| self.console.admit(key)).ok_or_else(|| "Bad Key".to_owned());
         let body = match access.and_then(|access| self.console.run(access, name, &arguments)) {
             Ok(output) => {
-                self.log(&output, actions);
+                self.broadcast(&output, actions);
                 json!({"Success": true, "Output": output})
             }
             Err(error) => json!({"Success": false, "Error": error}),
@@ -168,6 +169,30 @@ impl Machine for Server {
             Input::Timer => self.tick(now, actions),
             other => http::turn_away(&other, actions),
         }
+    }
+
+    fn state(&self) -> Value {
+        let logged_in: Vec<_> = self.clients.iter().filter(|(_, session)| session.is_some()).map(|(id, _)| id).collect();
+        json!({"logged_in": logged_in})
+    }
+
+    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, actions: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+        let old = std::mem::replace(self, Self::new(&dialect.settings));
+        (self.clients, self.timers) = (old.clients, old.timers);
+        let mut revoked = Vec::new();
+        for (id, session) in self.clients.iter_mut().filter_map(|(id, session)| Some((*id, session.as_mut()?))) {
+            match self.console.admit(old.console.key(session.access)) {
+                Some(access) => session.access = access,
+                None => revoked.push(id),
+            }
+        }
+        revoked.into_iter().for_each(|id| self.dismiss(id, "Bad Key", actions));
+        Ok(())
+    }
+
+    fn log(&mut self, line: &str, _: Duration, actions: &mut Vec<Action>) -> bool {
+        self.broadcast(line, actions);
+        true
     }
 
     fn deadline(&self) -> Option<Duration> {

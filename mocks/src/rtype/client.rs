@@ -91,7 +91,7 @@ impl Client {
         // In `documented` the client picks its id, and cannot know which are taken.
         self.ask(
             Stage::Seating,
-            json!({"type": "join", "port": port, "player": fastrand::u32(1..1_000_000)}),
+            json!({"type": "join", "port": port, "player": crate::dice(&self.dialect.settings).u32(1..1_000_000)}),
             now,
             actions,
         );

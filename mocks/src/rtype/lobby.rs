@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use netconform_protocols::{Dialect, Message};
@@ -234,6 +235,21 @@ impl Machine for Lobby {
             Input::Timer => self.next_tick.into_iter().for_each(|due| self.tick(due, now, actions)),
             _ => {}
         }
+    }
+
+    fn state(&self) -> Value {
+        let instances = self.instances.iter().map(|(port, instance)| {
+            let players: Value = instance.seats.iter().map(|seat| seat.player.clone()).collect();
+            let (game, entities) = (&instance.game, instance.game.scene().count());
+            json!({"port": port, "game": Title::NAMED[game.title as usize].0, "players": players, "entities": entities})
+        });
+        json!({"instances": instances.collect::<Value>()})
+    }
+
+    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, _: &mut Vec<Action>) -> Result<()> {
+        let new = Self::new(dialect)?;
+        (self.wording, self.max_instances, self.first_port) = (new.wording, new.max_instances, new.first_port);
+        Ok(())
     }
 
     fn deadline(&self) -> Option<Duration> {

@@ -1,6 +1,6 @@
 //! Who srcds would have banned.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -21,6 +21,10 @@ impl Bans {
         if !self.holds(host) {
             self.0.entry(host).or_default().push(now);
         }
+    }
+
+    pub fn banned(&self) -> BTreeSet<IpAddr> {
+        self.0.keys().copied().filter(|host| self.holds(*host)).collect()
     }
 
     pub fn holds(&self, host: IpAddr) -> bool {

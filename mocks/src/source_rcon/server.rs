@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Message, Settings};
+use netconform_protocols::{Dialect, Message, Settings};
 use netconform_transport::{Action, ConnectionId, Input, Machine};
 use serde_json::{Value, json};
 
@@ -176,13 +177,14 @@ impl Server {
         }
         if self.chatter_due.is_some_and(|due| due <= now) {
             self.chatter_due = Some(now + self.settings.duration("chatter_interval"));
-            let packet = match self.settings.text("chatter") {
-                "chat" => json!({"type": "event", "id": 0, "body": "[ChatAll] Alex : hello"}),
-                _ => json!({"type": "keep_alive", "id": 0}),
-            };
-            let listeners = self.clients.iter().filter(|(_, client)| client.is_logged_in);
-            actions.extend(listeners.map(|(id, _)| Action::Send(*id, packet.clone())));
+            if !self.log("[ChatAll] Alex : hello", now, actions) {
+                actions.extend(self.logged_in().map(|id| Action::Send(id, json!({"type": "keep_alive", "id": 0}))));
+            }
         }
+    }
+
+    fn logged_in(&self) -> impl Iterator<Item = ConnectionId> {
+        self.clients.iter().filter(|(_, client)| client.is_logged_in).map(|(id, _)| *id)
     }
 }
 
@@ -203,6 +205,26 @@ impl Machine for Server {
             Input::Timer => self.tick(now, actions),
             Input::Stalled(_) | Input::Listening(_) | Input::ConnectFailed | Input::Command(_) => {}
         }
+    }
+
+    fn state(&self) -> Value {
+        let banned: Vec<_> = self.bans.iter().flat_map(Bans::banned).collect();
+        json!({"logged_in": self.logged_in().collect::<Value>(), "banned": banned})
+    }
+
+    fn reconfigure(&mut self, dialect: &Arc<Dialect>, now: Duration, _: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+        let old = std::mem::replace(self, Self::new(&dialect.settings));
+        self.chatter_due = self.chatter_due.map(|wait| old.chatter_due.unwrap_or(Duration::MAX).min(now + wait));
+        self.bans = self.bans.take().map(|none_yet| old.bans.unwrap_or(none_yet));
+        (self.clients, self.next_frames) = (old.clients, old.next_frames);
+        Ok(())
+    }
+
+    fn log(&mut self, line: &str, _: Duration, actions: &mut Vec<Action>) -> bool {
+        let has_chat = self.settings.text("chatter") == "chat";
+        let listeners = self.logged_in().filter(|_| has_chat);
+        actions.extend(listeners.map(|id| Action::Send(id, json!({"type": "event", "id": 0, "body": line}))));
+        has_chat
     }
 
     fn deadline(&self) -> Option<Duration> {

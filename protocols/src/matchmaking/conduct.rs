@@ -51,6 +51,7 @@ pub fn check(exchanges: &[Exchange], _: &Captures) -> Vec<Finding> {
         body.as_object_mut().map(|body| body.remove("checkOnly"));
         match request.kind().unwrap_or_default() {
             "login" => user = &response.value["json"]["userId"],
+            "join" if response.value["status"] != 200 => {}
             "join" if joined_with.is_some() => report(QUEUEING, "it joined again while it was in the queue"),
             "join" => (joined_with, last_look) = (Some(body), None),
             "poll" if joined_with.is_none() => {

@@ -1,6 +1,7 @@
 //! What a message should look like. Objects match as subsets and arrays exactly.
 
 mod compile;
+mod index;
 mod matching;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use regex::Regex;
 use serde_json::{Number, Value};
 
 pub use compile::OPERATORS;
+pub use index::PatternIndex;
 pub use matching::Mismatch;
 pub(crate) use matching::equal;
 

@@ -27,6 +27,7 @@ settings:
         required: [name]
         additionalProperties: false
         properties: {name: {type: string}, score: {type: integer}, duration: {type: number}}
+  seed: {integer: 0, about: "Mock server: the seed of its tokens; 0 for a random one"}
   challenge_info: {choice: ["yes", "no"], about: "Mock server: whether an information request needs a token too"}
   split_size: {integer: 1248, min: 16, max: 65000, about: "Mock server: with `split`, the most that a part holds"}
   compress: {choice: ["no", "yes"], about: "Mock server: whether a split reply is bzip2"}

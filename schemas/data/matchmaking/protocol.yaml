@@ -23,6 +23,7 @@ settings:
   expiry: {duration: 30s, about: "Mock server: how long a silent queued player, a silent host and an unregistered match last"}
   bot_host_after: {integer: 0, max: 1000, about: "Mock server: after this many polls a bot hosts for a runner; 0 for never"}
   max_players: {integer: 100000, min: 1, max: 10000000, about: "Mock server: the most accounts"}
+  max_queued: {integer: 100000, max: 10000000, about: "Mock server: the most players waiting in a category. A further join gets 429"}
   max_matches: {integer: 10000, min: 1, max: 1000000, about: "Mock server: the most matches, ended ones of the last minute included"}
   seed: {integer: 0, about: "Mock server: the seed of its ids and keys; 0 for a random one"}
   side: {choice: [none, A, B], about: "Mock client: play one match on this side by itself; with `none`, wait for operations"}

@@ -13,6 +13,7 @@ settings:
   settle: {duration: 500ms, about: How long a case watches for a reaction that must not come}
   adapter: {choice: ["yes", "no"], about: Whether a spawned client takes operations}
   max_instances: {integer: 256, max: 2000, about: "Mock server: how many instances run at once"}
+  seed: {integer: 0, about: "Mock client: the seed of its player id; 0 for a random one"}
   first_port: {integer: 4210, max: 65535, about: "Mock server: the lowest port of an instance, from 4210; 0 takes any free one"}
   assets:
     data:

@@ -31,6 +31,13 @@ pub(super) async fn open_any(doors: &mut [(Arc<Dialect>, Door)]) -> Arrival {
 }
 
 impl Door {
+    pub fn address(&self) -> &Address {
+        match self {
+            Self::Listen(listener) => listener.address(),
+            Self::Dial(address) | Self::Relay(address, _) => address,
+        }
+    }
+
     async fn open(&mut self) -> io::Result<Connection> {
         match self {
             Self::Listen(listener) => listener.accept().await,
@@ -60,11 +67,7 @@ pub(super) struct SideDoors {
 }
 
 impl SideDoors {
-    pub fn new((dialect, door): &(Arc<Dialect>, Door), arrivals: mpsc::Sender<Arrival>) -> Self {
-        let home = match door {
-            Door::Listen(listener) => listener.address(),
-            Door::Dial(address) | Door::Relay(address, _) => address,
-        };
+    pub fn new(dialect: &Arc<Dialect>, home: &Address, arrivals: mpsc::Sender<Arrival>) -> Self {
         Self {
             dialect: dialect.clone(),
             home: home.clone(),
@@ -90,6 +93,11 @@ impl SideDoors {
 
     pub fn unlisten(&mut self, port: u16) {
         self.tasks.remove(&port);
+    }
+
+    pub fn close_all(&mut self) {
+        self.tasks.clear();
+        self.dialing_home = None;
     }
 
     pub fn dial(&mut self, port: u16) {

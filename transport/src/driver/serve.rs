@@ -10,36 +10,39 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
-use super::Shared;
-use crate::{ConnectionId, Event, Finish, Link, Prepared};
+use super::shared::Shared;
+use crate::{ConnectionId, Ending, Event, Finish, Link, Prepared, RuleSet};
 
 /// How long a peer may take to read what precedes a close.
 const LINGER: Duration = Duration::from_secs(60);
+/// How much a peer that has stopped reading is sent unasked before it is given up.
+const MAX_UNASKED_BYTES: usize = 1 << 20;
 
 pub(super) enum Order {
     Send(Value),
     SendPrepared(Arc<Prepared>),
     Trust,
-    Close,
+    Rules(Arc<RuleSet>),
+    Finish(Finish),
 }
 
+/// Its orders are boxed, since even an empty one has room for 32.
+pub(super) type Mailbox = mpsc::UnboundedReceiver<Box<Order>>;
+
 /// Carries one connection until it is closed. A mailbox that is dropped asks for that too.
-pub(super) async fn serve(
-    shared: Arc<Shared>,
-    id: ConnectionId,
-    mut link: Link,
-    mut mailbox: mpsc::UnboundedReceiver<Order>,
-) {
-    let (mut give_up_at, mut replies) = (None, VecDeque::new());
+pub(super) async fn serve(shared: Arc<Shared>, id: ConnectionId, mut link: Box<Link>, mut mailbox: Mailbox) {
+    let (mut give_up_at, mut replies, mut unasked_bytes) = (None, VecDeque::new(), 0);
     while link.is_open() {
+        let is_reply = !replies.is_empty();
         // Orders come first, so that replies keep the order of their requests.
-        let order = match replies.pop_front().or_else(|| mailbox.try_recv().ok()) {
+        let order = match replies.pop_front().or_else(|| mailbox.try_recv().ok().map(|order| *order)) {
             Some(order) => Some(order),
             None => tokio::select! {
                 biased;
-                order = mailbox.recv(), if give_up_at.is_none() => order,
+                order = mailbox.recv(), if give_up_at.is_none() => order.map(|order| *order),
                 event = poll_fn(|cx| link.poll_event(cx, true)) => {
                     shared.unless_hung().await;
+                    link.take_has_fired().then(|| shared.note_disturbance(id));
                     shared.dispatch(id, &event, &link, &mut replies);
                     continue;
                 }
@@ -47,23 +50,41 @@ pub(super) async fn serve(
             },
         };
         shared.unless_hung().await;
-        let sent = match order {
-            Some(Order::Send(message)) => link.send(&message),
-            Some(Order::SendPrepared(message)) => link.send_prepared(&message),
-            Some(Order::Trust) => {
+        let backlog = link.backlog();
+        let sent = match order.unwrap_or(Order::Finish(Finish::Close)) {
+            Order::Send(message) => link.send(&message),
+            Order::SendPrepared(message) => link.send_prepared(&message),
+            Order::Trust => {
                 link.allowance = None;
                 continue;
             }
-            Some(Order::Close) | None => {
-                link.finish(Finish::Close);
-                give_up_at = Some(Instant::now() + LINGER);
+            Order::Rules(rules) => {
+                link.replace_rules(rules);
+                continue;
+            }
+            Order::Finish(Finish::Reset) => {
+                link.abort();
+                break;
+            }
+            Order::Finish(finish) => {
+                link.finish(finish);
+                give_up_at = (finish == Finish::Close).then(|| Instant::now() + LINGER).or(give_up_at);
                 continue;
             }
         };
+        link.take_has_fired().then(|| shared.note_disturbance(id));
         if let Err(error) = sent {
             let fault = Event::Fault(Error::new(format!("cannot send a message: {error}")));
             shared.dispatch(id, &fault, &link, &mut replies);
         }
+        unasked_bytes = match link.is_blocked() {
+            true => unasked_bytes + if is_reply { 0 } else { link.backlog().saturating_sub(backlog) },
+            false => 0,
+        };
+        if unasked_bytes > MAX_UNASKED_BYTES {
+            link.abort();
+            shared.dispatch(id, &Event::Closed(Ending::Overflow), &link, &mut replies);
+        }
     }
-    shared.close(id);
+    shared.dispatch(id, &Event::Closed(Ending::WeClosed), &link, &mut replies);
 }

@@ -1,82 +1,161 @@
 //! The rules in force on one connection, with their counts and timers.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::task::Context;
 use std::time::Duration;
 
 use fastrand::Rng;
-use netconform_protocols::{Captures, Message, Pattern};
+use netconform_protocols::{Captures, Pattern};
 use serde_json::Value;
 use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at};
 
-use crate::rules::{Chances, Happening, Trigger};
-use crate::{Rule, TimeScale};
+use super::firing::Firing;
+use crate::rules::{Happening, Trigger};
+use crate::{Rule, RuleSet, TimeScale};
 
 pub(super) struct ArmedRules {
     ordinal: u64,
+    endpoint: String,
     scale: TimeScale,
-    armed: Vec<Armed>,
+    /// In their order.
+    sets: Vec<Armed>,
     repeats: Vec<(Interval, Firing)>,
+    watches_sending: bool,
+    pub has_fired: bool,
 }
 
 struct Armed {
-    rule: Arc<Rule>,
+    set: Arc<RuleSet>,
+    captures: Captures,
+    /// How many rules come before this set's.
+    preceded_by: usize,
+    /// By place, and only for a rule that has matched, since a mock has many connections.
+    progress: BTreeMap<usize, Box<Progress>>,
+}
+
+struct Progress {
     captures: Captures,
     matched: usize,
     dice: Rng,
 }
 
-/// A rule that applies, with what its pattern captured.
-pub(super) struct Firing {
-    pub rule: Arc<Rule>,
-    pub captures: Captures,
-    dice: Rng,
+/// What may set a rule off.
+#[derive(Clone, Copy)]
+pub(super) enum Occasion<'a> {
+    Received(&'a Value),
+    Sending(&'a Value),
+    Event(Happening),
 }
 
 impl ArmedRules {
-    pub fn new(ordinal: u64, scale: TimeScale) -> Self {
-        Self { ordinal, scale, armed: Vec::new(), repeats: Vec::new() }
+    pub fn new(ordinal: u64, endpoint: &str, scale: TimeScale) -> Self {
+        Self {
+            ordinal,
+            endpoint: endpoint.to_owned(),
+            scale,
+            sets: Vec::new(),
+            repeats: Vec::new(),
+            watches_sending: false,
+            has_fired: false,
+        }
     }
 
     /// Returns the new rules that fire on opening. All of them do, so that each `every` starts.
-    pub fn add(&mut self, rules: &[Arc<Rule>], endpoint: &str, captures: &Captures) -> Vec<Firing> {
-        let ordinal = Value::from(self.ordinal);
-        let first_new = self.armed.len();
-        let applies = |rule: &&Arc<Rule>| {
-            rule.endpoint == endpoint
-                && rule.connection.as_ref().is_none_or(|which| which.accepts(&ordinal, captures))
-        };
-        let connection = self.ordinal;
-        let arm = |(rule, place): (&Arc<Rule>, u64)| {
-            // Each rule and connection has a sequence of its own, so that none depends on the others' timing.
-            let seed = [connection, place]
-                .into_iter()
-                .fold(rule.chances.seed, |seed, part| Rng::with_seed(seed).u64(..) ^ part);
-            Armed {
-                rule: rule.clone(),
-                captures: captures.clone(),
-                matched: 0,
-                dice: Rng::with_seed(seed).fork(),
-            }
-        };
-        self.armed.extend(rules.iter().filter(applies).zip(first_new as u64..).map(arm));
-        let opens = |trigger: &Trigger, _: &mut Captures| matches!(trigger, Trigger::Event(Happening::Open));
-        self.armed[first_new..].iter_mut().filter_map(|armed| armed.fire(&opens)).collect()
+    pub fn add(&mut self, set: Arc<RuleSet>, captures: &Captures) -> Vec<Firing> {
+        let (opening, preceded_by) = (set.on(Happening::Open), self.sets.iter().map(|armed| armed.set.rules.len()).sum());
+        self.arm(Armed { set, captures: captures.clone(), preceded_by, progress: BTreeMap::new() }, opening)
     }
 
-    /// The first rule that `applies` and is within its counts.
-    pub fn fire(&mut self, applies: impl Fn(&Trigger, &mut Captures) -> bool) -> Option<Firing> {
-        self.armed.iter_mut().find_map(|armed| armed.fire(&applies))
+    /// As `add`, in place of a mock's one set. Of the rules for opening, only new ones with `every` fire.
+    pub fn replace(&mut self, set: Arc<RuleSet>) -> Vec<Firing> {
+        let (mut opening, mut progress) = (set.on(Happening::Open), BTreeMap::new());
+        opening.retain(|place| set.rules[*place].every.is_some());
+        if let Some(old) = self.sets.pop() {
+            opening.retain(|place| old.set.place_of(&set.rules[*place]).is_none());
+            let kept = old.progress.into_iter().filter_map(|(place, own)| Some((set.place_of(&old.set.rules[place])?, own)));
+            progress.extend(kept);
+        }
+        self.repeats.retain(|(_, running)| set.place_of(&running.rule).is_some());
+        self.watches_sending = false;
+        self.arm(Armed { set, captures: Captures::new(), preceded_by: 0, progress }, opening)
+    }
+
+    fn arm(&mut self, armed: Armed, opening: Vec<usize>) -> Vec<Firing> {
+        let watches_sending = self.in_force(&armed).any(|rule| matches!(rule.trigger, Trigger::Sending(_)));
+        self.watches_sending |= watches_sending;
+        self.sets.push(armed);
+        let last = self.sets.len() - 1;
+        opening.into_iter().filter_map(|place| self.try_rule(last, place, Occasion::Event(Happening::Open))).collect()
+    }
+
+    fn in_force<'a>(&'a self, armed: &'a Armed) -> impl Iterator<Item = &'a Arc<Rule>> {
+        armed.set.rules.iter().filter(|rule| self.is_meant(rule, &armed.captures))
+    }
+
+    fn is_meant(&self, rule: &Rule, captures: &Captures) -> bool {
+        rule.endpoint == self.endpoint
+            && rule.connection.as_ref().is_none_or(|which| which.accepts(&self.ordinal.into(), captures))
+    }
+
+    /// The first rule that applies and is within its counts.
+    pub fn fire(&mut self, occasion: Occasion<'_>) -> Option<Firing> {
+        (0..self.sets.len()).find_map(|at| {
+            let set = &self.sets[at].set;
+            let places = match occasion {
+                Occasion::Received(message) => set.received.candidates(message),
+                Occasion::Sending(message) => set.sending.candidates(message),
+                Occasion::Event(happening) => set.on(happening),
+            };
+            places.into_iter().find_map(|place| self.try_rule(at, place, occasion))
+        })
+    }
+
+    fn try_rule(&mut self, at: usize, place: usize, occasion: Occasion<'_>) -> Option<Firing> {
+        if !self.is_meant(&self.sets[at].set.rules[place], &self.sets[at].captures) {
+            return None;
+        }
+        let Armed { set, captures, preceded_by, progress } = &mut self.sets[at];
+        let rule = &set.rules[place];
+        let test = match (&rule.trigger, occasion) {
+            (Trigger::Received(pattern), Occasion::Received(message))
+            | (Trigger::Sending(pattern), Occasion::Sending(message)) => Some((pattern, message)),
+            _ => None,
+        };
+        if !progress.contains_key(&place) && test.is_some_and(|(pattern, message)| !pattern.accepts(message, captures)) {
+            return None;
+        }
+        let own = progress.entry(place).or_insert_with(|| {
+            // Each rule and connection has a sequence of its own, so that none depends on the others' timing.
+            let seed = [self.ordinal, (*preceded_by + place) as u64]
+                .into_iter()
+                .fold(rule.seed.unwrap_or(set.seed), |seed, part| Rng::with_seed(seed).u64(..) ^ part);
+            Box::new(Progress { captures: captures.clone(), matched: 0, dice: Rng::with_seed(seed).fork() })
+        });
+        if test.is_some_and(|(pattern, message)| !pattern.matches(message, &mut own.captures))
+            || rule.chance.is_some_and(|chance| own.dice.f64() >= chance)
+        {
+            return None;
+        }
+        own.matched += 1;
+        let overall = set.count_match(place);
+        let number = if rule.counts_overall { overall } else { own.matched };
+        let firing = (number > rule.skip && number - rule.skip <= rule.times)
+            .then(|| Firing { rule: rule.clone(), captures: own.captures.clone(), dice: own.dice.fork() });
+        self.has_fired |= firing.is_some();
+        firing
     }
 
     pub fn watch_sending(&self) -> bool {
-        self.armed.iter().any(|armed| matches!(armed.rule.trigger, Trigger::Sending(_)))
+        self.watches_sending
     }
 
     pub fn awaited(&self) -> impl Iterator<Item = Pattern> {
-        self.armed.iter().flat_map(|armed| match &armed.rule.trigger {
-            Trigger::Received(pattern) => pattern.alternatives(&armed.captures),
-            _ => Vec::new(),
+        self.sets.iter().flat_map(|armed| {
+            self.in_force(armed).flat_map(|rule| match &rule.trigger {
+                Trigger::Received(pattern) => pattern.alternatives(&armed.captures),
+                _ => Vec::new(),
+            })
         })
     }
 
@@ -97,56 +176,5 @@ impl ArmedRules {
                 dice: firing.dice.fork(),
             })
         })
-    }
-}
-
-impl Armed {
-    fn fire(&mut self, applies: &impl Fn(&Trigger, &mut Captures) -> bool) -> Option<Firing> {
-        if !applies(&self.rule.trigger, &mut self.captures) {
-            return None;
-        }
-        self.matched += 1;
-        let within_counts = self.matched > self.rule.skip && self.matched - self.rule.skip <= self.rule.times;
-        within_counts.then(|| Firing {
-            rule: self.rule.clone(),
-            captures: self.captures.clone(),
-            dice: self.dice.fork(),
-        })
-    }
-}
-
-impl Firing {
-    fn strikes(&mut self, chance: f64) -> bool {
-        self.dice.f64() < chance
-    }
-
-    /// How many times one message or datagram goes on.
-    pub fn copies(&mut self) -> usize {
-        let Chances { lose, duplicate, .. } = self.rule.chances;
-        if self.strikes(lose) { 0 } else { 1 + usize::from(self.strikes(duplicate)) }
-    }
-
-    pub fn is_reordered(&mut self) -> bool {
-        self.strikes(self.rule.chances.reorder)
-    }
-
-    pub fn delay(&mut self) -> Duration {
-        self.rule.delay.unwrap_or_default() + self.rule.chances.jitter.mul_f64(self.dice.f64())
-    }
-
-    pub fn patched_value(&self, value: &Value) -> Value {
-        let mut value = value.clone();
-        self.rule.patch.iter().for_each(|patch| json_patch::merge(&mut value, &patch.fill(&self.captures)));
-        value
-    }
-
-    pub fn patched(&self, message: &Arc<Message>) -> Arc<Message> {
-        match self.rule.patch {
-            None => message.clone(),
-            Some(_) => Arc::new(Message {
-                value: self.patched_value(&message.value),
-                ..Message::raw(message.bytes.clone())
-            }),
-        }
     }
 }

@@ -8,9 +8,8 @@ use std::time::Duration;
 use tokio::time::{Instant, Sleep, sleep_until};
 
 use crate::TimeScale;
+use crate::outbox::REORDER_WAIT;
 
-/// How long a datagram waits for another to overtake it.
-const REORDER_WAIT: Duration = Duration::from_millis(50);
 /// What a datagram counts beside its bytes.
 const OVERHEAD: usize = 64;
 

@@ -4,7 +4,9 @@ mod allowance;
 mod armed;
 mod delayed;
 mod effects;
+mod firing;
 mod pump;
+mod writing;
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -20,15 +22,16 @@ use tokio_util::either::Either;
 use crate::net::Carrier;
 use crate::outbox::Outbox;
 use crate::rules::Happening;
-use crate::{Connection, Finish, Rule, TimeScale};
+use crate::{Connection, Finish, Rule, RuleSet, TimeScale};
 pub(crate) use allowance::Allowance;
 use armed::ArmedRules;
 use delayed::Delayed;
 
 #[derive(Clone, Debug)]
 pub enum Event {
+    /// Of a mock that reports only bytes, it may be undecoded.
     Sent(Arc<Message>),
-    /// A rule lost every datagram of a message that was to be sent.
+    /// A rule lost all of a message that was to be sent.
     Lost(Arc<Message>),
     /// `passed_on` is the message as the rules left it, if they left it.
     Received {
@@ -69,7 +72,7 @@ impl fmt::Display for Ending {
             Self::PeerReset => "reset by the peer",
             Self::Refused => "nothing listens on that port",
             Self::Forgotten => "no longer served",
-            Self::Overflow => "reset with over 64 MiB waiting",
+            Self::Overflow => "reset, since too much was waiting",
             Self::WeClosed => "closed by netconform",
         })
     }
@@ -93,10 +96,14 @@ pub struct Link {
     is_mock: bool,
     /// Whether `Event::Sent` is wanted for a mock's own messages.
     reports_sent: bool,
+    /// Whether it is wanted at least with their bytes.
+    reports_bytes: bool,
     /// Runs while a mock has the start of a message.
     impatience: Option<Pin<Box<Sleep>>>,
     /// How many messages the last read has completed, until its end is reached.
     messages_in_read: Option<usize>,
+    /// The last read took all the room that it had.
+    filled_buffer: bool,
 }
 
 impl Link {
@@ -117,7 +124,7 @@ impl Link {
             outbox: Outbox::new(scale),
             delayed: Delayed::new(scale),
             allowance: None,
-            rules: ArmedRules::new(ordinal, scale),
+            rules: ArmedRules::new(ordinal, &dialect.endpoint, scale),
             events: VecDeque::new(),
             ending: None,
             ending_handled: false,
@@ -125,14 +132,16 @@ impl Link {
             stalled: false,
             is_mock: false,
             reports_sent: true,
+            reports_bytes: true,
             impatience: None,
             messages_in_read: None,
+            filled_buffer: false,
         }
     }
 
     /// A mock stops reading while its peer does. The harness must not as well, or both could wait for ever.
-    pub(crate) fn serve_mock(&mut self, reports_sent: bool) {
-        (self.is_mock, self.reports_sent) = (true, reports_sent);
+    pub fn serve_mock(&mut self, reports_sent: bool, reports_bytes: bool) {
+        (self.is_mock, self.reports_sent, self.reports_bytes) = (true, reports_sent, reports_bytes);
     }
 
     /// Whether it can take no further request.
@@ -152,10 +161,27 @@ impl Link {
 
     /// Puts `rules` in force, after those that already are. For them the connection opens now.
     pub fn add_rules(&mut self, rules: &[Arc<Rule>], captures: &Captures) {
-        for firing in self.rules.add(rules, &self.wire.dialect().endpoint, captures) {
-            self.carry_out(firing, None);
-        }
+        self.add_rule_set(Arc::new(RuleSet::new(rules.to_vec(), 0)), captures);
+    }
+
+    pub(crate) fn add_rule_set(&mut self, rules: Arc<RuleSet>, captures: &Captures) {
+        let firings = if rules.rules.is_empty() { Vec::new() } else { self.rules.add(rules, captures) };
+        self.start_rules(firings);
+    }
+
+    pub(crate) fn replace_rules(&mut self, rules: Arc<RuleSet>) {
+        let firings = self.rules.replace(rules);
+        self.start_rules(firings);
+    }
+
+    fn start_rules(&mut self, firings: Vec<firing::Firing>) {
+        firings.into_iter().for_each(|firing| self.carry_out(firing, None));
         self.anticipate(Vec::new());
+    }
+
+    /// Whether a rule has fired since the last call.
+    pub(crate) fn take_has_fired(&mut self) -> bool {
+        std::mem::take(&mut self.rules.has_fired)
     }
 
     /// Says what is awaited, for a protocol that has no framing of its own.

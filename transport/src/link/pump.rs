@@ -12,6 +12,7 @@ use crate::net::Carrier;
 use crate::rules::Happening;
 
 const READ_CHUNK: usize = 16 << 10;
+const SMALL_READ: usize = 2 << 10;
 /// Past this much unwritten, a mock stops reading from the peer that causes it.
 const THROTTLE_BYTES: usize = 256 << 10;
 /// Past this much unwritten or unread, the connection is reset.
@@ -49,7 +50,12 @@ impl Link {
         self.is_mock && self.backlog() > THROTTLE_BYTES
     }
 
-    fn backlog(&self) -> usize {
+    /// Whether much is waiting, and not for want of a try to write it.
+    pub(crate) fn is_blocked(&self) -> bool {
+        self.is_choked() && (self.stalled || self.outbox.is_held_up() || !self.delayed.is_empty())
+    }
+
+    pub(crate) fn backlog(&self) -> usize {
         self.outbox.backlog() + self.delayed.backlog()
     }
 
@@ -135,13 +141,12 @@ impl Link {
             }
         };
         let buffer = self.wire.buffer_mut();
-        if buffer.capacity() - buffer.len() < READ_CHUNK / 4 {
-            buffer.reserve(READ_CHUNK);
-        }
+        // A mock has many connections, most of which carry only small messages.
+        buffer.reserve(if self.is_mock && !self.filled_buffer { SMALL_READ } else { READ_CHUNK });
         match tokio_util::io::poll_read_buf(Pin::new(stream), cx, buffer) {
             Poll::Pending => return false,
             Poll::Ready(Ok(0)) => self.ending = Some(Ending::PeerClosed),
-            Poll::Ready(Ok(_)) => self.messages_in_read = Some(0),
+            Poll::Ready(Ok(_)) => (self.messages_in_read, self.filled_buffer) = (Some(0), buffer.len() == buffer.capacity()),
             Poll::Ready(Err(_)) => self.ending = Some(Ending::PeerReset),
         }
         true

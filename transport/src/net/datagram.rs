@@ -16,8 +16,9 @@ use super::simulated::{Delivery, Network};
 use super::{Carrier, Connection};
 use crate::Ending;
 
-/// Past this many peers of one port, the half that spoke longest ago is forgotten.
-const MAX_PEERS: usize = 1024;
+/// Past this many peers of one port, only the `KEPT_PEERS` that spoke last are remembered.
+const MAX_PEERS: usize = 12_288;
+const KEPT_PEERS: usize = 10_240;
 const QUEUED_DATAGRAMS: usize = 256;
 /// Asked for, so that a busy broadcast outlasts a stall of ours. The system may grant less.
 const KERNEL_BUFFER: usize = 4 << 20;
@@ -170,7 +171,7 @@ async fn sort(port: u16, sender: Sender, mut receiver: Receiver, arrivals: mpsc:
 fn make_room(peers: &mut HashMap<SocketAddr, (mpsc::Sender<Vec<u8>>, u64)>) {
     peers.retain(|_, (inbox, _)| !inbox.is_closed());
     let mut heard: Vec<_> = peers.values().map(|(_, last)| *last).collect();
-    if let Some(excess) = heard.len().checked_sub(MAX_PEERS / 2) {
+    if let Some(excess) = heard.len().checked_sub(KEPT_PEERS) {
         let oldest_kept = *heard.select_nth_unstable(excess).1;
         peers.retain(|_, (_, last)| *last >= oldest_kept);
     }

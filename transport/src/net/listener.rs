@@ -2,12 +2,23 @@
 
 use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
+use std::time::Duration;
 
+use socket2::{Domain, SockRef, Socket, Type};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Address, Connection, datagram};
+
+/// How many connections may wait to be accepted, if the system allows it.
+const BACKLOG: i32 = 4096;
+/// An accept that has failed would fail again at once.
+const BACKOFF: Duration = Duration::from_millis(50);
+
+fn spare() -> Option<Socket> {
+    Socket::new(Domain::IPV4, Type::DGRAM, None).ok()
+}
 
 pub struct Listener {
     address: Address,
@@ -15,7 +26,8 @@ pub struct Listener {
 }
 
 enum Source {
-    Tcp(TcpListener),
+    /// With a descriptor to give up when none is left, so that a peer can still be taken and refused.
+    Tcp(TcpListener, Option<Socket>),
     /// With the task that fills the queue, if one does.
     Queue(
         mpsc::Receiver<Connection>,
@@ -30,7 +42,8 @@ impl Listener {
             return Self::bind_now(&Address { remote, ..address.clone() });
         }
         let listener = TcpListener::bind(address.remote.host_and_port()).await?;
-        Ok(Self::new(address, listener.local_addr()?, Source::Tcp(listener)))
+        SockRef::from(&listener).listen(BACKLOG)?;
+        Ok(Self::new(address, listener.local_addr()?, Source::Tcp(listener, spare())))
     }
 
     /// For UDP or a simulated network, at a host that is a number.
@@ -57,10 +70,18 @@ impl Listener {
 
     pub async fn accept(&mut self) -> io::Result<Connection> {
         match &mut self.source {
-            Source::Tcp(listener) => {
-                let (socket, peer) = listener.accept().await?;
-                Ok(Connection::new(socket.into(), peer, self.address.remote.port))
-            }
+            Source::Tcp(listener, reserve) => match listener.accept().await {
+                Ok((socket, peer)) => Ok(Connection::new(socket.into(), peer, self.address.remote.port)),
+                Err(error) => {
+                    *reserve = None;
+                    let is_refused = SockRef::from(&*listener).accept().is_ok();
+                    *reserve = spare();
+                    if !is_refused {
+                        tokio::time::sleep(BACKOFF).await;
+                    }
+                    Err(io::Error::new(error.kind(), format!("{} a peer: {error}", if is_refused { "refused" } else { "cannot take" })))
+                }
+            },
             Source::Queue(queue, _) => queue.recv().await.ok_or(ErrorKind::BrokenPipe.into()),
         }
     }

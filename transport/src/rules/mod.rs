@@ -1,39 +1,27 @@
 //! Rules as files write them: when this happens on a connection, do that.
 
+mod faults;
+mod presets;
+mod set;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use netconform_protocols::{Dialect, Names, Outgoing, Pattern, Side, Template};
 use netconform_syntax::{Fields, Node, Result};
 
-use crate::{Finish, Split};
+use crate::Finish;
+pub(crate) use faults::Corruption;
+use faults::{FAULT_KEYS, Faults};
+pub use set::RuleSet;
 
-pub const RULE_KEYS: [&str; 22] = [
-    "via",
-    "received",
-    "sending",
-    "event",
-    "connection",
-    "skip",
-    "times",
-    "reply",
-    "invalid",
-    "keep",
-    "every",
-    "drop",
-    "patch",
-    "duplicate",
-    "lose",
-    "reorder",
-    "jitter",
-    "seed",
-    "delay",
-    "split",
-    "gap",
-    "then",
+#[rustfmt::skip]
+pub const RULE_KEYS: [&str; 27] = [
+    "via", "received", "sending", "event", "connection", "skip", "times", "overall", "chance", "seed",
+    "reply", "invalid", "keep", "every", "drop", "patch", "delay", "then",
+    "duplicate", "lose", "reorder", "latency", "jitter", "corrupt", "join", "split", "gap",
 ];
-const EFFECT_KEYS: [&str; 10] =
-    ["reply", "drop", "patch", "duplicate", "lose", "reorder", "jitter", "delay", "split", "then"];
+const EFFECT_KEYS: [&str; 5] = ["reply", "drop", "patch", "delay", "then"];
 const MIN_PERIOD: Duration = Duration::from_millis(1);
 
 /// Whose connections the rules act on.
@@ -51,46 +39,19 @@ pub struct Rule {
     pub(crate) connection: Option<Pattern>,
     pub(crate) skip: usize,
     pub(crate) times: usize,
+    /// Whether `skip` and `times` count over all connections.
+    pub(crate) counts_overall: bool,
+    /// That it applies to what it matches.
+    pub(crate) chance: Option<f64>,
+    pub(crate) seed: Option<u64>,
     pub(crate) reply: Vec<Outgoing>,
     pub(crate) every: Option<Duration>,
     /// Whether what set the rule off goes no further.
     pub(crate) consumes: bool,
     pub(crate) patch: Option<Template>,
-    pub(crate) chances: Chances,
+    pub(crate) faults: Faults,
     pub(crate) delay: Option<Duration>,
-    pub(crate) split: Option<Split>,
     pub(crate) then: Option<Finish>,
-}
-
-/// What may befall a rule's reply, or else the message that it matched.
-#[derive(Debug)]
-pub(crate) struct Chances {
-    pub lose: f64,
-    pub duplicate: f64,
-    pub reorder: f64,
-    pub jitter: Duration,
-    pub seed: u64,
-}
-
-impl Chances {
-    fn read(fields: Fields<'_>) -> Result<Self> {
-        let chance = |node: &Node| {
-            let value = node.to_json()?;
-            let chance = value
-                .as_f64()
-                .or(value.as_bool().map(f64::from))
-                .filter(|chance| (0.0..=1.0).contains(chance));
-            chance.ok_or_else(|| node.error("expected a chance from 0 to 1, or `true`"))
-        };
-        let chance = |key| fields.optional(key, chance).map(Option::unwrap_or_default);
-        Ok(Self {
-            lose: chance("lose")?,
-            duplicate: chance("duplicate")?,
-            reorder: chance("reorder")?,
-            jitter: fields.duration("jitter")?.unwrap_or_default(),
-            seed: fields.optional("seed", Node::count)?.unwrap_or(0) as u64,
-        })
-    }
 }
 
 #[derive(Debug)]
@@ -112,18 +73,22 @@ pub(crate) enum Happening {
     End,
     /// The mock is about to close.
     Closing,
+    /// A message is encoded and about to go out, whoever sent it.
+    Write,
 }
 
-const HAPPENINGS: [(&str, Happening); 6] = [
+const HAPPENINGS: [(&str, Happening); 7] = [
     ("open", Happening::Open),
     ("fragment", Happening::Fragment),
     ("joined", Happening::Joined),
     ("junk", Happening::Junk),
     ("end", Happening::End),
     ("closing", Happening::Closing),
+    ("write", Happening::Write),
 ];
 
-const FINISHES: [(&str, Finish); 5] = [
+const FINISHES: [(&str, Finish); 6] = [
+    ("fin", Finish::HalfClose),
     ("close", Finish::Close),
     ("reset", Finish::Reset),
     ("stall", Finish::Stall),
@@ -185,8 +150,8 @@ impl Rule {
             None if fields.get("every").is_some() => Trigger::Event(Happening::Open),
             None => return Err(node.error("a rule needs `received`, `sending`, `event` or `every`")),
         };
-        refuse_idle_keys(node, fields, &trigger, dialect.is_udp())?;
-        let finishes = if host == RuleHost::Mock { &FINISHES[..] } else { &FINISHES[..3] };
+        refuse_idle_keys(node, fields, &trigger, dialect.is_udp(), host)?;
+        let finishes = if host == RuleHost::Mock { &FINISHES[..] } else { &FINISHES[..4] };
         let invalid = fields.flag("invalid")?;
         let reply = fields
             .optional("reply", |reply| dialect.outgoing(reply, &names, side, invalid))?
@@ -208,9 +173,11 @@ impl Rule {
             times: fields.optional("times", Node::positive_count)?.unwrap_or(usize::MAX),
             consumes: fields.flag("drop")? || (replaces && !fields.flag("keep")?),
             patch: fields.optional("patch", |patch| dialect.fields(patch, &names))?,
-            chances: Chances::read(fields)?,
+            counts_overall: fields.flag("overall")?,
+            chance: fields.optional("chance", faults::chance)?,
+            seed: fields.optional("seed", Node::count)?.map(|seed| seed as u64),
+            faults: Faults::read(fields)?,
             delay: fields.duration("delay")?,
-            split: Split::read(fields)?,
             endpoint: dialect.endpoint.clone(),
             trigger,
             reply,
@@ -221,36 +188,45 @@ impl Rule {
 }
 
 /// A key that would do nothing is a mistake in the file.
-fn refuse_idle_keys(node: &Node, fields: Fields<'_>, trigger: &Trigger, is_udp: bool) -> Result<()> {
+fn refuse_idle_keys(node: &Node, fields: Fields<'_>, trigger: &Trigger, is_udp: bool, host: RuleHost) -> Result<()> {
     let has = |key| fields.get(key).is_some();
-    if !EFFECT_KEYS.into_iter().any(has) {
-        return Err(node
-            .error("this rule does nothing")
-            .help(format!("add one of: {}", EFFECT_KEYS.join(", "))));
+    let effects = [&EFFECT_KEYS[..], &FAULT_KEYS].concat();
+    if !effects.iter().copied().any(has) {
+        return Err(node.error("this rule does nothing").help(format!("add one of: {}", effects.join(", "))));
     }
+    fields.at_most_one(&["split", "reorder"])?;
     for other in ["patch", "duplicate", "lose", "keep"] {
         fields.at_most_one(&["drop", other])?;
     }
     let on_message = !matches!(trigger, Trigger::Event(_));
     let passes_on = on_message && (!has("reply") || has("keep") || has("every"));
     let undroppable = matches!(trigger, Trigger::Event(Happening::Open | Happening::Fragment));
-    let writes = has("reply") || matches!(trigger, Trigger::Sending(_));
+    let on_write = matches!(trigger, Trigger::Event(Happening::Write));
+    let writes = has("reply") || on_write || matches!(trigger, Trigger::Sending(_));
     let on_stream = matches!(trigger, Trigger::Event(Happening::Fragment | Happening::Joined));
-    let on_udp = "UDP; where the protocol has TCP too, add `via: udp`";
+    let is = |key, word| fields.get(key).is_some_and(|node| node.text().is_ok_and(|text| text == word));
+    let has_dice = ["chance", "lose", "duplicate", "reorder", "jitter", "corrupt"].into_iter().any(has);
+    let (output, stream) = ("`reply`, `sending` or `event: write`", "a stream, and this is UDP");
     let needs = [
         ("every", has("reply"), "`reply`"),
         ("invalid", has("reply"), "`reply`"),
-        ("split", writes, "`reply` or `sending`"),
-        ("reorder", writes, "`reply` or `sending`"),
-        ("jitter", writes, "`reply` or `sending`"),
-        ("split", !is_udp, "a stream, and this is UDP"),
+        ("reply", !on_write, "another trigger than `write`, which it would set off again"),
+        ("split", writes, output),
+        ("reorder", writes, output),
+        ("latency", writes, output),
+        ("jitter", writes, output),
+        ("corrupt", writes, output),
+        ("join", writes, output),
+        ("split", !is_udp, stream),
+        ("join", !is_udp, stream),
+        ("then", !(is_udp && is("then", "fin")), "a stream for `fin`, and this is UDP"),
         ("event", !(is_udp && on_stream), "a stream for this, and this is UDP"),
-        ("reorder", is_udp, on_udp),
-        ("jitter", is_udp, on_udp),
-        ("seed", ["lose", "duplicate", "reorder", "jitter"].into_iter().any(has), "something left to chance"),
+        ("seed", has_dice || is("split", "random"), "something left to chance"),
+        ("overall", has("skip") || has("times"), "`skip` or `times`"),
+        ("overall", host == RuleHost::Mock, "a mock, whose connections share their rules"),
         ("patch", passes_on, "a message that is passed on"),
-        ("duplicate", on_message || has("reply"), "a message"),
-        ("lose", on_message || has("reply"), "a message"),
+        ("duplicate", on_message || writes, "a message"),
+        ("lose", on_message || writes, "a message"),
         ("drop", !undroppable, "something to drop"),
     ];
     match needs.into_iter().find(|(key, met, _)| has(key) && !met) {
