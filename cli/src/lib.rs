@@ -1,7 +1,6 @@
 //! netconform as a library: load a plan, run it against a subject, and read the results.
-//! [`Tests`] does all that inside `cargo test`.
+//! [`Tests`] does all that inside `cargo test`, and [`MockServer`] starts a mock there.
 
-mod addresses;
 mod testing;
 
 use std::net::IpAddr;
@@ -10,11 +9,13 @@ use std::sync::Arc;
 pub use netconform_harness as harness;
 pub use netconform_protocols as protocols;
 pub use netconform_reports as reports;
+pub use netconform_service as service;
 pub use netconform_syntax as syntax;
 pub use netconform_transport as transport;
 
-pub use addresses::{local_places, places};
+pub use netconform_service::{MockBuilder, MockServer};
 pub use testing::Tests;
+pub use transport::{local_places, places};
 
 use harness::Mocks;
 use protocols::{Dialect, Side};

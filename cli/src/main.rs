@@ -36,7 +36,7 @@ enum Command {
     /// Render, merge or compare saved JSON reports
     Report(commands::report::Report),
     /// Stand in for a server or a client
-    Mock(commands::mock::Mock),
+    Mock(Box<commands::mock::Mock>),
     /// Print the messages in some bytes, one JSON line each
     Decode(commands::convert::Decode),
     /// Print the bytes of a message as hex

@@ -37,7 +37,10 @@ fn is_config(block: &str) -> bool {
 }
 
 fn is_scenario_or_rules(block: &str) -> bool {
-    !is_config(block) && !block.starts_with("# netconform.yaml") && !block.contains("\nknown:")
+    !is_config(block)
+        && !block.starts_with("# netconform.yaml")
+        && !block.contains("\nknown:")
+        && !block.contains("\nmocks:")
 }
 
 fn editor_schema() -> Value {
@@ -72,6 +75,19 @@ fn console_examples_print_what_they_show() {
 fn the_manuals_adapter_is_the_one_that_the_interop_run_uses() {
     let read = |path| fs::read_to_string(repository().join(path)).unwrap();
     assert_eq!(blocks(&read("docs/adapters.md"), "python"), [read("examples/adapters/mcrcon_adapter.py")]);
+}
+
+#[test]
+fn the_manuals_tests_are_the_ones_that_run() {
+    let read = |path| fs::read_to_string(repository().join(path)).unwrap();
+    let page = read("docs/mocks-in-tests.md");
+    for (language, path) in [
+        ("rust", "cli/examples/mock_server.rs"),
+        ("python", "examples/tests/test_with_mock.py"),
+        ("js", "examples/tests/mock.test.mjs"),
+    ] {
+        assert_eq!(blocks(&page, language), [read(path).trim_start_matches("#![cfg(test)]\n\n")]);
+    }
 }
 
 #[test]

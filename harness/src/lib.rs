@@ -9,6 +9,7 @@ mod scenario;
 mod shard;
 mod subject;
 mod verdict;
+mod watch;
 
 pub use conversation::Snapshots;
 pub use outcome::{CaseResult, Cause, Excerpt, Mark, Outcome, Violation};
@@ -18,3 +19,4 @@ pub use scenario::{CASE_KEYS, Case, FILE_KEYS, STEP_KEYS};
 pub use shard::Shard;
 pub use subject::{Mocks, Places, Subject};
 pub use verdict::{Halt, Run, Shards, SuiteInfo, Summary, Verdict};
+pub use watch::{Moment, Watch};

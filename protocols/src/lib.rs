@@ -26,6 +26,7 @@ mod source_rcon;
 mod spelling;
 mod template;
 mod vectors;
+mod watched;
 mod wire;
 
 pub use crate::http::escape as escape_segment;
@@ -44,6 +45,7 @@ pub use settings::{Overrides, Setting, SettingKind, Settings};
 pub use snapshot::{Change, Masks, Snapshot};
 pub use spelling::Outgoing;
 pub use template::{Captures, Names, Template};
+pub use watched::Watched;
 pub use wire::Wire;
 
 /// Every built-in protocol, with the maker of its codecs and its invariants.

@@ -56,6 +56,24 @@ impl Redactor {
         }
     }
 
+    /// Hides the secrets of `other` as well.
+    pub fn absorb(&mut self, other: Self) {
+        other
+            .pieces
+            .into_iter()
+            .for_each(|(width, pieces)| self.pieces.entry(width).or_default().extend(pieces));
+    }
+
+    pub fn holds_secret_field(&self, value: &Value) -> bool {
+        match value {
+            Value::Array(items) => items.iter().any(|item| self.holds_secret_field(item)),
+            Value::Object(fields) => {
+                fields.iter().any(|(name, field)| self.is_secret(name) || self.holds_secret_field(field))
+            }
+            _ => false,
+        }
+    }
+
     /// Hides a text where it stands whole.
     pub fn add_whole(&mut self, text: &[u8]) {
         for form in spellings(text).into_iter().filter(|form| !form.is_empty()) {

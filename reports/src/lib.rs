@@ -14,12 +14,14 @@ mod matrix;
 mod merge;
 mod mock_log;
 mod report;
+mod screen;
 mod terminal;
 
 pub use baseline::Baseline;
 pub use diagnostic::{case_details, finding_line, load_error, printable};
 pub use file::{Format, ReportFile};
 pub use merge::merge;
-pub use mock_log::MockLog;
+pub use mock_log::{Log, Scribe};
 pub use report::Report;
+pub use screen::{Screen, Screened};
 pub use terminal::Terminal;

@@ -95,7 +95,12 @@ pub trait Machine: Send {
     }
 
     /// Takes new settings, and keeps its sessions. After an error nothing has changed.
-    fn reconfigure(&mut self, _dialect: &Arc<Dialect>, _now: Duration, _actions: &mut Vec<Action>) -> Result<()> {
+    fn reconfigure(
+        &mut self,
+        _dialect: &Arc<Dialect>,
+        _now: Duration,
+        _actions: &mut Vec<Action>,
+    ) -> Result<()> {
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod arcus;
 mod consoles;
+mod endurance;
 mod http;
 mod sockets;
 mod udp;
@@ -96,8 +97,12 @@ impl Bench {
 
     fn mock(&self, arguments: &str) -> Result<Mock> {
         let mut command = Command::new(&self.binary);
-        let mut child =
-            command.args(["mock", "--quiet"]).args(arguments.split(' ')).stdout(Stdio::piped()).spawn()?;
+        let mut child = command
+            .args(["mock", "--quiet"])
+            .args(arguments.split(' '))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
         let mut line = String::new();
         BufReader::new(child.stdout.take().ok_or("no stdout")?).read_line(&mut line)?;
         let ready: serde_json::Value = serde_json::from_str(&line)?;
@@ -121,11 +126,12 @@ fn main() -> Result<()> {
         std::env::current_exe()?.with_file_name(format!("../netconform{}", std::env::consts::EXE_SUFFIX));
     let bench = Bench { binary, folder: tempfile::tempdir()? };
     println!("| Work | Goal | Measured |\n|---|---|---|");
-    let parts: [(&str, Part); 4] = [
+    let parts: [(&str, Part); 5] = [
         ("arcus", arcus::measure),
         ("udp", udp::measure),
         ("consoles", consoles::measure),
         ("http", http::measure),
+        ("endurance", endurance::measure),
     ];
     let only = std::env::args().skip(1).find(|argument| argument != "--bench");
     parts

@@ -1,32 +1,42 @@
 //! `netconform mock`.
 
-use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use netconform::harness::{Mocks, Places};
-use netconform::protocols::{Dialect, Side, Start, Wire};
-use netconform::syntax::{self, Error, Result};
-use netconform::transport::{self, Address, Door, Listener, Remote, Rule, Stop, TimeScale};
-use netconform::{BuiltInMocks, local_places, places};
-use netconform_reports::{MockLog, finding_line};
+use netconform::harness::Watch;
+use netconform::protocols::{Dialect, Protocol, Side, Start, Wire};
+use netconform::service::{Admin, Config, Options, Request, Service, Sources};
+use netconform::syntax::{Error, Result};
+use netconform::transport::{Stop, TimeScale};
+use netconform_reports::{Log, finding_line, load_error};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
+use super::verdict::VerdictOptions;
 use crate::arguments::DialectOptions;
 
-const QUEUED_COMMANDS: usize = 64;
+const TOKEN_VARIABLE: &str = "NETCONFORM_ADMIN_TOKEN";
+const OF_ONE_MOCK: [&str; 10] =
+    ["role", "listen", "target", "profile", "settings", "ca_cert", "rules", "preset", "send", "time_scale"];
 
 #[derive(Args)]
-#[command(after_help = "Examples:
-  netconform mock source-rcon --profile minecraft --listen 127.0.0.1:25575
-  netconform mock arcus --profile v2 --role client --target 127.0.0.1:19001")]
+#[command(
+    group = clap::ArgGroup::new("one").args(OF_ONE_MOCK).multiple(true).requires("protocol"),
+    after_help = "Examples:
+  netconform mock source-rcon --profile minecraft --listen 127.0.0.1:25575 --admin 8000
+  netconform mock battleye --preset lossy --seed 7
+  netconform mock matchmaking --report html=game.html
+  netconform mock arcus --profile v2 --role client --target 127.0.0.1:19001
+  netconform mock --config mocks.yaml"
+)]
 pub struct Mock {
-    protocol: String,
-    /// The role to play. A client also sends each line of its standard input, read as for --send
-    #[arg(long, value_name = "server|client|master", default_value = "server")]
-    role: String,
+    /// Without one, --config names a file of several mocks
+    #[arg(required_unless_present = "config")]
+    protocol: Option<String>,
+    /// The role to play [default: server]. A client also sends each line of its standard input, read as for --send
+    #[arg(long, value_name = "server|client|master")]
+    role: Option<String>,
     /// Where a server listens [default: a free port on 127.0.0.1 for each endpoint]
     #[arg(long, value_name = "ADDR", conflicts_with = "target")]
     listen: Vec<String>,
@@ -38,9 +48,18 @@ pub struct Mock {
     /// For an https target: trust the certificates in this PEM file instead of the system's
     #[arg(long, value_name = "FILE")]
     ca_cert: Option<PathBuf>,
-    /// Stubs and faults to lay over the mock
+    /// Stubs and faults to lay over the mock; edits apply while it runs
     #[arg(long, value_name = "FILE")]
-    rules: Option<PathBuf>,
+    rules: Vec<PathBuf>,
+    /// Ready-made faults: slow, lossy, fragmented, drip, joined, corrupt or flaky
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
+    /// Gives the same ids, tokens and chances on every run
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    seed: Option<u64>,
+    /// Serve the admin API and the live page: HOST:PORT, or a port on 127.0.0.1
+    #[arg(long, value_name = "ADDR")]
+    admin: Option<String>,
     /// Have a client send this once it is connected: a message as JSON, or a type for its example
     #[arg(long, value_name = "MESSAGE", requires = "target")]
     send: Vec<String>,
@@ -50,79 +69,118 @@ pub struct Mock {
     /// Log only what the peer does wrong
     #[arg(long)]
     quiet: bool,
+    #[command(flatten)]
+    verdict: VerdictOptions,
+    /// With --report: exit 0 although some MUST was not exercised
+    #[arg(long, requires = "report")]
+    allow_incomplete: bool,
 }
 
 impl Mock {
     pub fn execute(self) -> Result<u8> {
-        let (dialect, side) = self.dialect.dialect(&self.protocol)?.playing(&self.role)?;
-        let listen = local_places(&self.listen, &dialect.protocol)?;
-        let target = places(&self.target, &dialect.protocol, self.ca_cert.as_deref())?;
-        if target.len() != usize::from(side == Side::Client) {
-            return Err(Error::new(
-                "`--role client` and one `--target ADDR` go together; a server takes `--listen ADDR`",
-            ));
+        let mut sources = Sources::default();
+        let config = self.load(&mut sources)?;
+        self.verdict.check(self.rules.iter().chain(&self.dialect.config).map(PathBuf::as_path))?;
+        // Where this fails, peers past the old limit are refused.
+        let _ = rlimit::increase_nofile_limit(u64::MAX);
+        let log = Log::start();
+        let ended = super::block_on(self.serve(config, sources, &log));
+        log.flush();
+        let (status, watches) = ended?;
+        if watches.is_empty() {
+            return Ok(status);
         }
-        let mut given = listen.iter().chain(&target).map(|(endpoint, _)| endpoint);
-        if let Some(learned) =
-            given.find(|name| dialect.protocol.standing_endpoints().all(|standing| standing != *name))
-        {
-            return Err(Error::new(format!(
-                "the endpoint `{learned}` takes no address: its ports are opened as a game starts"
-            )));
-        }
-        let target = target.into_iter().next();
-        let rules = self
-            .rules
-            .as_ref()
-            .map(|path| Rule::compile_file(&syntax::read(path)?, &dialect, side))
-            .transpose()?;
-        let dialect = dialect.at(target.as_ref().map_or(&dialect.endpoint, |(endpoint, _)| endpoint))?;
-        let mock = transport::Mock {
-            reports_sent: !self.quiet,
-            rules: rules.unwrap_or_default(),
-            scale: self.time_scale.unwrap_or(TimeScale::REAL),
-            ..BuiltInMocks.mock(&dialect, side)?
-        };
-        let first_commands =
-            self.send.iter().map(|text| command(&dialect, text)).collect::<Result<Vec<_>>>()?;
-        let (_log, observer) = MockLog::start(&dialect, self.quiet);
-        super::block_on(async {
-            let interrupt = super::interrupt()?;
-            let (sender, commands) = mpsc::channel(QUEUED_COMMANDS);
-            let doors = match target {
-                Some((_, remote)) => {
-                    let doors = vec![(dialect.clone(), Door::Dial(Address::new(&dialect.endpoint, remote)))];
-                    std::thread::spawn(move || relay_commands(&dialect, first_commands, &sender));
-                    doors
-                }
-                None => match open(&listen, &dialect).await {
-                    Ok(doors) => doors,
-                    Err(error) => return Ok(super::complain(&error).max(super::UNREACHABLE)),
-                },
-            };
-            Ok(tokio::select! {
-                () = interrupt => 0,
-                stop = mock.run(doors, commands, observer) => if stop == Stop::Crashed { super::FAILED } else { 0 },
-            })
-        })
+        let run = Watch::finish(watches, "the mock's peer", self.verdict.strict, false);
+        Ok(self.verdict.deliver(run, self.allow_incomplete))
     }
-}
 
-/// An endpoint that is given no address takes a free port on the host of the first.
-async fn open(given: &Places, dialect: &Arc<Dialect>) -> Result<Vec<(Arc<Dialect>, Door)>> {
-    let any_port = given.first().map_or(SocketAddr::new(BuiltInMocks.host(), 0).into(), |(_, first)| {
-        Remote { port: 0, ..first.clone() }
-    });
-    let (mut doors, mut listening) = (Vec::new(), serde_json::Map::new());
-    for endpoint in dialect.protocol.standing_endpoints() {
-        let remote = given.iter().find(|(name, _)| name == endpoint).map_or(&any_port, |(_, remote)| remote);
-        let failed = |error| Error::new(format!("cannot listen on {remote}: {error}"));
-        let listener = Listener::bind(&Address::new(endpoint, remote.clone())).await.map_err(failed)?;
-        listening.insert(endpoint.clone(), listener.address().remote.to_string().into());
-        doors.push((dialect.at(endpoint)?, Door::Listen(listener)));
+    fn load(&self, sources: &mut Sources) -> Result<Config> {
+        let Some(protocol) = &self.protocol else {
+            let (path, environment) = (
+                self.dialect.config.as_deref().unwrap_or(Path::new("")),
+                DialectOptions::default().overrides()?,
+            );
+            let config = Config::read(path, &environment, self.seed, sources)?;
+            return Ok(Config { admin: self.admin.clone().or(config.admin), ..config });
+        };
+        self.dialect.config.iter().chain(&self.rules).for_each(|path| sources.watch(path));
+        let request = Request {
+            profile: self.dialect.profile.clone(),
+            role: self.role.clone(),
+            overrides: self.dialect.overrides()?,
+            listen: self.listen.clone(),
+            target: self.target.clone(),
+            ca_cert: self.ca_cert.clone(),
+            rules: self.rules.iter().map(|path| netconform::syntax::read(path)).collect::<Result<_>>()?,
+            presets: self.preset.iter().cloned().collect(),
+            seed: self.seed,
+            scale: self.time_scale,
+        };
+        Ok(Config { admin: self.admin.clone(), mocks: vec![request.check(&Protocol::built_in(protocol)?)?] })
     }
-    super::print(&format!("{}\n", json!({"listening": listening})))?;
-    Ok(doors)
+
+    /// Returns the exit status, unless there is something to judge.
+    async fn serve(&self, config: Config, mut sources: Sources, log: &Log) -> Result<(u8, Vec<Watch>)> {
+        let mut interrupt = std::pin::pin!(super::interrupt()?);
+        let unreachable = |error: Error| Ok((super::complain(&error).max(super::UNREACHABLE), Vec::new()));
+        let admin = match config.admin.as_deref().map(Admin::address).transpose()? {
+            None => None,
+            Some(remote) => match Admin::bind(remote, std::env::var(TOKEN_VARIABLE).ok()).await? {
+                Ok(admin) => Some(admin),
+                Err(error) => return unreachable(error),
+            },
+        };
+        let client = config
+            .mocks
+            .first()
+            .filter(|only| only.side == Side::Client && self.protocol.is_some())
+            .map(|only| only.dialect.clone());
+        let first_commands =
+            client.iter().flat_map(|dialect| self.send.iter().map(|text| command(dialect, text)));
+        let first_commands = first_commands.collect::<Result<Vec<_>>>()?;
+        let (keeps_journal, judges) = (admin.is_some(), self.verdict.report.is_some());
+        let options = Options { log: Some(log.clone()), quiet: self.quiet, keeps_journal, judges };
+        let service = match Service::start(config.mocks, options).await {
+            Ok(service) => service,
+            Err(error) => return unreachable(error),
+        };
+        let (admin_address, mut announced) = (admin.as_ref().map(Admin::local_address), Value::Null);
+        admin.into_iter().for_each(|admin| _ = tokio::spawn(admin.serve(service.clone())));
+        if let Some(dialect) = client {
+            let commands = service.commands().await;
+            std::thread::spawn(move || relay_commands(&dialect, first_commands, &commands));
+        }
+        let status = loop {
+            let mut listening = service.listening().await;
+            listening.extend(admin_address.clone().map(|address| ("admin".to_owned(), address.into())));
+            if !listening.is_empty() && announced["listening"].as_object() != Some(&listening) {
+                announced = json!({"listening": listening});
+                super::print(&format!("{announced}\n"))?;
+            }
+            tokio::select! {
+                () = &mut interrupt => break 0,
+                // With the admin API, what happened can still be read, and a reset starts the mock again.
+                stop = service.stopped(), if !keeps_journal => break if stop == Stop::Crashed { super::FAILED } else { 0 },
+                () = sources.edited() => {}
+            }
+            sources = Sources::default();
+            log.write(match self.reload(&service, &config.admin, &mut sources).await {
+                Ok(()) => "the edit is in force\n".to_owned(),
+                Err(error) => {
+                    load_error(&error, &service.redactor(super::redactor()).await)
+                        + "the edit is not in force\n"
+                }
+            });
+        };
+        Ok((status, service.stop().await))
+    }
+
+    async fn reload(&self, service: &Service, admin: &Option<String>, sources: &mut Sources) -> Result<()> {
+        match self.load(sources)? {
+            edited if edited.admin == *admin => service.apply(edited.mocks).await,
+            _ => Err(Error::new("`admin` changes only with a restart")),
+        }
+    }
 }
 
 /// An operation, or a message that can be encoded. It is sent even if it is not valid, with a warning.

@@ -8,6 +8,7 @@ pub mod mock;
 pub mod report;
 pub mod run;
 pub mod vectors;
+mod verdict;
 
 use std::io::{self, Write};
 

@@ -1,20 +1,26 @@
 //! The product as its users meet it.
 
+mod admin;
 mod arma3;
 mod baselines;
 mod battleye;
 mod commands;
+mod faults;
 mod hostile;
 mod http;
 mod load_errors;
 mod matchmaking;
+mod peer;
+mod played;
 mod projects;
 mod rcon;
+mod reloading;
 mod reports;
 mod rtype;
 mod secrets;
 mod snapshots;
 mod source_rcon;
+mod steering;
 mod steps;
 mod subjects;
 #[path = "../support/mod.rs"]

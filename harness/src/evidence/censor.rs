@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use netconform_protocols::{Anonymous, FieldMap, Level, Message, Redactor, Side};
-use netconform_syntax::Span;
+use netconform_syntax::{Location, Span};
 
 use super::Breach;
 use super::transcript::{Entry, Happened, Log};
@@ -168,6 +168,10 @@ impl<'a> Censor<'a> {
 
     /// `fallback` is the place of a breach that has none.
     pub fn violation(&self, breach: &Breach, fallback: &Span) -> Violation {
+        self.violation_at(breach, breach.span.as_ref().unwrap_or(fallback).location())
+    }
+
+    pub fn violation_at(&self, breach: &Breach, mut location: Location) -> Violation {
         let (redactor, entries) = (&self.redactor, breach.transcript.0.iter().collect::<Vec<_>>());
         let hidden = self.secret_bytes(&entries);
         let requirements = breach.checks.as_deref().unwrap_or_default().to_vec();
@@ -175,7 +179,6 @@ impl<'a> Censor<'a> {
         let path = breach.field.as_deref().unwrap_or_default();
         let value = |text: &String| redactor.detail(path, text);
         let is_personal = breach.message.as_ref().is_some_and(|message| self.quotes_players(breach, message));
-        let mut location = breach.span.as_ref().unwrap_or(fallback).location();
         location.text = redactor.text(&location.text);
         Violation {
             cause: breach.cause,

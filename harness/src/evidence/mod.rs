@@ -5,7 +5,7 @@ mod transcript;
 
 use std::sync::Arc;
 
-use netconform_protocols::{Message, Mismatch};
+use netconform_protocols::{Dialect, Finding, Message, Mismatch};
 use netconform_syntax::Span;
 
 use crate::Cause;
@@ -75,6 +75,18 @@ impl Breach {
 
     pub fn about(self, message: &Arc<Message>) -> Self {
         Self { message: Some(message.clone()), ..self }
+    }
+
+    /// A finding keeps its own requirement, and so its own level, in any case.
+    pub fn citing(self, finding: &Finding, dialect: &Dialect) -> Self {
+        let offset = finding.offset.map(|offset| format!(" (byte {offset})")).unwrap_or_default();
+        Self {
+            checks: Some(dialect.requirement(&finding.requirement).into_iter().cloned().collect()),
+            field: Some(finding.path.clone()).filter(|path| !path.is_empty()),
+            actual: Some(format!("{}{offset}", finding.detail)),
+            offset: finding.offset,
+            ..self
+        }
     }
 
     /// Keeps only its requirements and its place.

@@ -106,12 +106,18 @@ impl Machine for DocumentedGame {
     }
 
     fn state(&self) -> Value {
-        let mut admitted: Vec<_> = self.admitted.iter().filter(|(_, is_in)| **is_in).map(|(id, _)| id).collect();
+        let mut admitted: Vec<_> =
+            self.admitted.iter().filter(|(_, is_in)| **is_in).map(|(id, _)| id).collect();
         admitted.sort_unstable();
         json!({"game": self.game.state, "is_stopping": self.game.deadline().is_some(), "logged_in": admitted})
     }
 
-    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, _: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+    fn reconfigure(
+        &mut self,
+        dialect: &Arc<Dialect>,
+        _: Duration,
+        _: &mut Vec<Action>,
+    ) -> netconform_syntax::Result<()> {
         self.game.reconfigure(&dialect.settings);
         dialect.settings.text("password").clone_into(&mut self.password);
         Ok(())

@@ -80,7 +80,12 @@ impl Machine for V2Game {
         })
     }
 
-    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, actions: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+    fn reconfigure(
+        &mut self,
+        dialect: &Arc<Dialect>,
+        _: Duration,
+        actions: &mut Vec<Action>,
+    ) -> netconform_syntax::Result<()> {
         self.session.reconfigure(&dialect.settings);
         let mut reports = Vec::from_iter(self.game.reconfigure(&dialect.settings).then(|| self.live_state()));
         let status = dialect.settings.integer("status");

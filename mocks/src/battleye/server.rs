@@ -206,11 +206,17 @@ impl Machine for Server {
     }
 
     fn state(&self) -> Value {
-        let logged_in: Vec<_> = self.peers.iter().filter(|(_, peer)| peer.login.is_some()).map(|(id, _)| id).collect();
+        let logged_in: Vec<_> =
+            self.peers.iter().filter(|(_, peer)| peer.login.is_some()).map(|(id, _)| id).collect();
         json!({"logged_in": logged_in})
     }
 
-    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, _: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+    fn reconfigure(
+        &mut self,
+        dialect: &Arc<Dialect>,
+        _: Duration,
+        _: &mut Vec<Action>,
+    ) -> netconform_syntax::Result<()> {
         let old = std::mem::replace(self, Self::new(&dialect.settings));
         (self.peers, self.logins_so_far, self.alarms) = (old.peers, old.logins_so_far, old.alarms);
         self.peers.values_mut().flat_map(|peer| &mut peer.login).for_each(|login| login.timers = self.timers);

@@ -98,7 +98,9 @@ impl Lobby {
 
     pub fn state(&self) -> Value {
         let queue: BTreeMap<_, _> = (self.categories.iter())
-            .map(|(name, category)| (name, json!({"A": category.waiting[HUNTERS], "B": category.waiting[RUNNERS]})))
+            .map(|(name, category)| {
+                (name, json!({"A": category.waiting[HUNTERS], "B": category.waiting[RUNNERS]}))
+            })
             .collect();
         let matches = self.games.values().map(|game| {
             json!({"id": game.id, "status": game.status, "A": game.seated[HUNTERS], "B": game.seated[RUNNERS]})
@@ -176,7 +178,8 @@ impl Lobby {
         {
             return Err((400, "the party is larger than its side, or names a player twice"));
         }
-        if self.waiting(&ticket.category).iter().sum::<usize>() + ticket.party.len() > self.limits.max_queued {
+        if self.waiting(&ticket.category).iter().sum::<usize>() + ticket.party.len() > self.limits.max_queued
+        {
             return Err((429, "the queue is full"));
         }
         for member in members {

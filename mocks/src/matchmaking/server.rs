@@ -83,7 +83,8 @@ impl Server {
     pub fn new(dialect: &Dialect, mut random: fastrand::Rng, epoch: Duration) -> Self {
         let settings = &dialect.settings;
         let (accounts, lobby) = (Accounts::new(settings, random.fork()), Lobby::new(settings, random, epoch));
-        let mut server = Self { accounts, lobby, routes: Routes::new(dialect), files: Files::default(), next_sweep: None };
+        let mut server =
+            Self { accounts, lobby, routes: Routes::new(dialect), files: Files::default(), next_sweep: None };
         server.accounts.listed_ids().for_each(|user| server.lobby.welcome(user));
         server
     }
@@ -91,7 +92,8 @@ impl Server {
     fn serve(&mut self, message: &Message, now: Duration) -> Reply {
         let (request, route) = (&message.value, message.kind().ok_or((404, "there is no such route"))?);
         let method = self
-            .routes.method_of(route, request["path"].as_str().unwrap_or_default())
+            .routes
+            .method_of(route, request["path"].as_str().unwrap_or_default())
             .ok_or((404, "there is no such route"))?;
         let other_method = match route {
             _ if method == "GET" => "HEAD",
@@ -236,7 +238,8 @@ impl Server {
     fn act_on_match(&mut self, route: &str, user: &UserId, request: &Value, now: Duration) -> Reply {
         let id = request["params"]["match"].as_str().unwrap_or_default();
         let found = self.lobby.find(id);
-        if self.routes.is_rebirth && found.ok().is_none_or(|number| self.lobby.game(number).status == Status::Killed)
+        if self.routes.is_rebirth
+            && found.ok().is_none_or(|number| self.lobby.game(number).status == Status::Killed)
         {
             return match route {
                 "get_match" => Ok(placeholder(id)),
@@ -329,7 +332,12 @@ impl Machine for Server {
         self.lobby.state()
     }
 
-    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, _: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+    fn reconfigure(
+        &mut self,
+        dialect: &Arc<Dialect>,
+        _: Duration,
+        _: &mut Vec<Action>,
+    ) -> netconform_syntax::Result<()> {
         self.routes = Routes::new(dialect);
         self.accounts.reconfigure(&dialect.settings);
         self.lobby.limits = Limits::new(&dialect.settings);

@@ -172,15 +172,23 @@ impl Machine for Server {
     }
 
     fn state(&self) -> Value {
-        let logged_in: Vec<_> = self.clients.iter().filter(|(_, session)| session.is_some()).map(|(id, _)| id).collect();
+        let logged_in: Vec<_> =
+            self.clients.iter().filter(|(_, session)| session.is_some()).map(|(id, _)| id).collect();
         json!({"logged_in": logged_in})
     }
 
-    fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, actions: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+    fn reconfigure(
+        &mut self,
+        dialect: &Arc<Dialect>,
+        _: Duration,
+        actions: &mut Vec<Action>,
+    ) -> netconform_syntax::Result<()> {
         let old = std::mem::replace(self, Self::new(&dialect.settings));
         (self.clients, self.timers) = (old.clients, old.timers);
         let mut revoked = Vec::new();
-        for (id, session) in self.clients.iter_mut().filter_map(|(id, session)| Some((*id, session.as_mut()?))) {
+        for (id, session) in
+            self.clients.iter_mut().filter_map(|(id, session)| Some((*id, session.as_mut()?)))
+        {
             match self.console.admit(old.console.key(session.access)) {
                 Some(access) => session.access = access,
                 None => revoked.push(id),

@@ -248,7 +248,8 @@ impl Machine for Lobby {
 
     fn reconfigure(&mut self, dialect: &Arc<Dialect>, _: Duration, _: &mut Vec<Action>) -> Result<()> {
         let new = Self::new(dialect)?;
-        (self.wording, self.max_instances, self.first_port) = (new.wording, new.max_instances, new.first_port);
+        (self.wording, self.max_instances, self.first_port) =
+            (new.wording, new.max_instances, new.first_port);
         Ok(())
     }
 

@@ -136,11 +136,6 @@ impl Server {
     }
 
     fn turn_away(&mut self, id: ConnectionId, request: &Value, actions: &mut Vec<Action>) {
-        actions.push(Action::Complain {
-            connection: id,
-            requirement: "SRCON-19",
-            detail: "a command came before a login",
-        });
         match self.settings.text("before_login") {
             "refuse" => actions.push(Action::Send(id, json!({"type": "verdict", "id": -1}))),
             "empty" => actions.push(Action::Send(id, json!({"type": "response", "id": request["id"]}))),
@@ -150,6 +145,13 @@ impl Server {
 
     fn receive(&mut self, id: ConnectionId, message: &Message, now: Duration, actions: &mut Vec<Action>) {
         let (Some(client), request) = (self.clients.get(&id), &message.value) else { return };
+        if !client.is_logged_in && message.kind() != Some("auth") {
+            actions.push(Action::Complain {
+                connection: id,
+                requirement: "SRCON-19",
+                detail: "a request came before a login",
+            });
+        }
         match message.kind().unwrap_or_default() {
             _ if message.bytes.len() as u64 - 4 > self.max_request => {
                 self.refuse_packet(id, "the request is larger than this game takes", now, actions);
@@ -178,7 +180,9 @@ impl Server {
         if self.chatter_due.is_some_and(|due| due <= now) {
             self.chatter_due = Some(now + self.settings.duration("chatter_interval"));
             if !self.log("[ChatAll] Alex : hello", now, actions) {
-                actions.extend(self.logged_in().map(|id| Action::Send(id, json!({"type": "keep_alive", "id": 0}))));
+                actions.extend(
+                    self.logged_in().map(|id| Action::Send(id, json!({"type": "keep_alive", "id": 0}))),
+                );
             }
         }
     }
@@ -212,9 +216,15 @@ impl Machine for Server {
         json!({"logged_in": self.logged_in().collect::<Value>(), "banned": banned})
     }
 
-    fn reconfigure(&mut self, dialect: &Arc<Dialect>, now: Duration, _: &mut Vec<Action>) -> netconform_syntax::Result<()> {
+    fn reconfigure(
+        &mut self,
+        dialect: &Arc<Dialect>,
+        now: Duration,
+        _: &mut Vec<Action>,
+    ) -> netconform_syntax::Result<()> {
         let old = std::mem::replace(self, Self::new(&dialect.settings));
-        self.chatter_due = self.chatter_due.map(|wait| old.chatter_due.unwrap_or(Duration::MAX).min(now + wait));
+        self.chatter_due =
+            self.chatter_due.map(|wait| old.chatter_due.unwrap_or(Duration::MAX).min(now + wait));
         self.bans = self.bans.take().map(|none_yet| old.bans.unwrap_or(none_yet));
         (self.clients, self.next_frames) = (old.clients, old.next_frames);
         Ok(())

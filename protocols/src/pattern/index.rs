@@ -41,9 +41,8 @@ fn gather<'a>(pattern: &'a Pattern, path: &[&'a str], demands: &mut Demands<'a>)
         }
         Test::All(parts) => parts.iter().for_each(|part| gather(part, path, demands)),
         Test::Regex(regex) => demands.push((path.to_vec(), Demand::Regex(regex.as_str()))),
-        Test::Equals(template) => {
-            demands.extend(template.fixed().and_then(Value::as_str).map(|text| (path.to_vec(), Demand::Text(text))))
-        }
+        Test::Equals(template) => demands
+            .extend(template.fixed().and_then(Value::as_str).map(|text| (path.to_vec(), Demand::Text(text)))),
         _ => {}
     }
 }
@@ -60,8 +59,12 @@ impl PatternIndex {
         let mut index = Self::default();
         for (&(number, _), demands) in patterns.iter().zip(&all) {
             match demands.iter().min_by_key(|demand| sharers[demand]) {
-                Some((path, Demand::Text(text))) => index.field(path).by_text.entry((*text).into()).or_default().push(number),
-                Some((path, Demand::Regex(regex))) => index.field(path).by_regex.push(((*regex).into(), number)),
+                Some((path, Demand::Text(text))) => {
+                    index.field(path).by_text.entry((*text).into()).or_default().push(number)
+                }
+                Some((path, Demand::Regex(regex))) => {
+                    index.field(path).by_regex.push(((*regex).into(), number))
+                }
                 None => index.unfiled.push(number),
             }
         }
@@ -75,7 +78,10 @@ impl PatternIndex {
     fn field(&mut self, path: &[&str]) -> &mut Field {
         match self.fields.iter().position(|field| field.path == path) {
             Some(known) => &mut self.fields[known],
-            None => self.fields.push_mut(Field { path: path.iter().map(|name| (*name).into()).collect(), ..Field::default() }),
+            None => self.fields.push_mut(Field {
+                path: path.iter().map(|name| (*name).into()).collect(),
+                ..Field::default()
+            }),
         }
     }
 

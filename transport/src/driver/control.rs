@@ -62,7 +62,10 @@ impl Control {
 
     pub fn set_rules(&self, rules: Arc<RuleSet>) {
         let mut state = self.0.state();
-        state.connections.values().for_each(|open| _ = open.mailbox.send(Box::new(Order::Rules(rules.clone()))));
+        state
+            .connections
+            .values()
+            .for_each(|open| _ = open.mailbox.send(Box::new(Order::Rules(rules.clone()))));
         state.rules = rules;
     }
 
@@ -81,13 +84,16 @@ impl Control {
     /// Open connections keep the codec that they have.
     pub fn reconfigure(&self, dialect: &Arc<Dialect>) -> Result<()> {
         let mut state = self.0.state();
-        self.0.act(&mut state, Duration::ZERO, |machine, now, actions| machine.reconfigure(dialect, now, actions))?;
+        self.0.act(&mut state, Duration::ZERO, |machine, now, actions| {
+            machine.reconfigure(dialect, now, actions)
+        })?;
         state.reconfigured = Some(dialect.clone());
         Ok(())
     }
 
     /// Whether the protocol has a log that its server tells clients of.
     pub fn log(&self, line: &str) -> bool {
-        self.0.act(&mut self.0.state(), Duration::ZERO, |machine, now, actions| machine.log(line, now, actions))
+        self.0
+            .act(&mut self.0.state(), Duration::ZERO, |machine, now, actions| machine.log(line, now, actions))
     }
 }

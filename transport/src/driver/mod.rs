@@ -53,9 +53,9 @@ pub enum Observation<'a> {
     Opened(ConnectionId, &'a Peer),
     Event(ConnectionId, &'a Event),
     Closing(ConnectionId, &'a str),
-    Complaint(ConnectionId, Finding),
+    Complaint(ConnectionId, &'a Finding),
     /// A complaint for which a rule, a pushed message or the advanced clock may be to blame.
-    Doubt(ConnectionId, Finding),
+    Doubt(ConnectionId, &'a Finding),
     NoConnection(&'a io::Error),
     Answer(&'a Value),
 }
@@ -107,7 +107,11 @@ impl Session {
     }
 
     /// As `Mock::run`. The doors are closed if the mock stops, and stay open if the future is dropped.
-    pub async fn serve(mut self, doors: &mut Vec<(Arc<Dialect>, Door)>, commands: &mut mpsc::Receiver<Value>) -> Stop {
+    pub async fn serve(
+        mut self,
+        doors: &mut Vec<(Arc<Dialect>, Door)>,
+        commands: &mut mpsc::Receiver<Value>,
+    ) -> Stop {
         let (shared, mut tasks) = (self.shared.clone(), JoinSet::new());
         let stop = loop {
             shared.unless_hung().await;

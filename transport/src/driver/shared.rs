@@ -51,7 +51,13 @@ pub(super) struct Open {
 }
 
 impl Shared {
-    pub fn new(machine: Box<dyn Machine>, rules: RuleSet, side_doors: SideDoors, observer: Observer, scale: TimeScale) -> Self {
+    pub fn new(
+        machine: Box<dyn Machine>,
+        rules: RuleSet,
+        side_doors: SideDoors,
+        observer: Observer,
+        scale: TimeScale,
+    ) -> Self {
         let state = State {
             machine,
             side_doors,
@@ -182,8 +188,8 @@ impl Shared {
             Action::Complain { connection: id, requirement, detail } => {
                 let finding = Finding::unplaced(requirement, "", detail);
                 (self.observer)(match state.connections.get(&id).is_some_and(|open| open.is_disturbed) {
-                    true => Observation::Doubt(id, finding),
-                    false => Observation::Complaint(id, finding),
+                    true => Observation::Doubt(id, &finding),
+                    false => Observation::Complaint(id, &finding),
                 });
             }
             Action::Answer(answer) => {
@@ -209,7 +215,7 @@ impl Shared {
             // Our close of a connection that the peer has closed is no news.
             Event::Closed(_) if !self.state().connections.contains_key(&id) => {}
             Event::Closed(ending) if *ending != Ending::WeClosed && !link.unread().is_empty() => {
-                (self.observer)(Observation::Complaint(id, link.unfinished()));
+                (self.observer)(Observation::Complaint(id, &link.unfinished()));
                 (self.observer)(Observation::Event(id, event));
             }
             _ => (self.observer)(Observation::Event(id, event)),

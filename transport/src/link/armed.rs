@@ -63,7 +63,8 @@ impl ArmedRules {
 
     /// Returns the new rules that fire on opening. All of them do, so that each `every` starts.
     pub fn add(&mut self, set: Arc<RuleSet>, captures: &Captures) -> Vec<Firing> {
-        let (opening, preceded_by) = (set.on(Happening::Open), self.sets.iter().map(|armed| armed.set.rules.len()).sum());
+        let (opening, preceded_by) =
+            (set.on(Happening::Open), self.sets.iter().map(|armed| armed.set.rules.len()).sum());
         self.arm(Armed { set, captures: captures.clone(), preceded_by, progress: BTreeMap::new() }, opening)
     }
 
@@ -73,7 +74,10 @@ impl ArmedRules {
         opening.retain(|place| set.rules[*place].every.is_some());
         if let Some(old) = self.sets.pop() {
             opening.retain(|place| old.set.place_of(&set.rules[*place]).is_none());
-            let kept = old.progress.into_iter().filter_map(|(place, own)| Some((set.place_of(&old.set.rules[place])?, own)));
+            let kept = old
+                .progress
+                .into_iter()
+                .filter_map(|(place, own)| Some((set.place_of(&old.set.rules[place])?, own)));
             progress.extend(kept);
         }
         self.repeats.retain(|(_, running)| set.place_of(&running.rule).is_some());
@@ -86,7 +90,10 @@ impl ArmedRules {
         self.watches_sending |= watches_sending;
         self.sets.push(armed);
         let last = self.sets.len() - 1;
-        opening.into_iter().filter_map(|place| self.try_rule(last, place, Occasion::Event(Happening::Open))).collect()
+        opening
+            .into_iter()
+            .filter_map(|place| self.try_rule(last, place, Occasion::Event(Happening::Open)))
+            .collect()
     }
 
     fn in_force<'a>(&'a self, armed: &'a Armed) -> impl Iterator<Item = &'a Arc<Rule>> {
@@ -122,7 +129,9 @@ impl ArmedRules {
             | (Trigger::Sending(pattern), Occasion::Sending(message)) => Some((pattern, message)),
             _ => None,
         };
-        if !progress.contains_key(&place) && test.is_some_and(|(pattern, message)| !pattern.accepts(message, captures)) {
+        if !progress.contains_key(&place)
+            && test.is_some_and(|(pattern, message)| !pattern.accepts(message, captures))
+        {
             return None;
         }
         let own = progress.entry(place).or_insert_with(|| {
@@ -140,8 +149,11 @@ impl ArmedRules {
         own.matched += 1;
         let overall = set.count_match(place);
         let number = if rule.counts_overall { overall } else { own.matched };
-        let firing = (number > rule.skip && number - rule.skip <= rule.times)
-            .then(|| Firing { rule: rule.clone(), captures: own.captures.clone(), dice: own.dice.fork() });
+        let firing = (number > rule.skip && number - rule.skip <= rule.times).then(|| Firing {
+            rule: rule.clone(),
+            captures: own.captures.clone(),
+            dice: own.dice.fork(),
+        });
         self.has_fired |= firing.is_some();
         firing
     }

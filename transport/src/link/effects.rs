@@ -21,7 +21,9 @@ impl Link {
         match (self.intercept(message)?, self.reports_sent) {
             (true, _) => {}
             (false, true) => self.wire.encode(message).map(|message| self.write_one(Arc::new(message)))?,
-            (false, false) if self.reports_bytes => self.wire.bytes(message).map(|written| self.write_one(Arc::new(written)))?,
+            (false, false) if self.reports_bytes => {
+                self.wire.bytes(message).map(|written| self.write_one(Arc::new(written)))?
+            }
             (false, false) => _ = self.wire.bytes(message).map(|written| self.emit(&written))?,
         }
         self.close_if_spent();
@@ -30,12 +32,19 @@ impl Link {
 
     pub(crate) fn send_prepared(&mut self, message: &Prepared) -> Result<(), EncodeError> {
         let is_read = self.reports_sent || self.rules.watch_sending();
-        let (kept, write) = if is_read { (&message.read_back, Wire::preview as Write) } else { (&message.written, Wire::bytes as Write) };
+        let (kept, write) = if is_read {
+            (&message.read_back, Wire::preview as Write)
+        } else {
+            (&message.written, Wire::bytes as Write)
+        };
         let written = match kept.get() {
             Some(written) => written,
-            None => write(&mut self.wire, &message.value).map(|written| kept.get_or_init(|| Arc::new(written)))?,
+            None => {
+                write(&mut self.wire, &message.value).map(|written| kept.get_or_init(|| Arc::new(written)))?
+            }
         };
-        match self.rules.watch_sending().then(|| self.rules.fire(Occasion::Sending(&written.value))).flatten() {
+        match self.rules.watch_sending().then(|| self.rules.fire(Occasion::Sending(&written.value))).flatten()
+        {
             Some(firing) => self.carry_out(firing, Some(&message.value)),
             None if self.reports_sent || self.reports_bytes => self.write_one(written.clone()),
             None => _ = self.emit(written),
@@ -98,8 +107,7 @@ impl Link {
 
     /// Runs the rule for an event, and says whether the event goes ahead.
     pub(super) fn happen(&mut self, happening: Happening) -> bool {
-        let firing =
-            self.rules.fire(Occasion::Event(happening));
+        let firing = self.rules.fire(Occasion::Event(happening));
         let goes_ahead = firing.as_ref().is_none_or(|firing| !firing.rule.consumes);
         firing.into_iter().for_each(|firing| self.carry_out(firing, None));
         goes_ahead

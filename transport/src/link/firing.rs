@@ -43,9 +43,9 @@ impl Firing {
                 let at = self.dice.usize(..packet.len());
                 packet.to_mut()[at] ^= 1 << self.dice.u8(..8);
             }
-            Some(Corruption::At(offsets)) => {
-                offsets.iter().for_each(|at| packet.to_mut().get_mut(*at).into_iter().for_each(|byte| *byte ^= 0xff))
-            }
+            Some(Corruption::At(offsets)) => offsets
+                .iter()
+                .for_each(|at| packet.to_mut().get_mut(*at).into_iter().for_each(|byte| *byte ^= 0xff)),
             _ => {}
         }
         packet

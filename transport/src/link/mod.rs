@@ -34,15 +34,9 @@ pub enum Event {
     /// A rule lost all of a message that was to be sent.
     Lost(Arc<Message>),
     /// `passed_on` is the message as the rules left it, if they left it.
-    Received {
-        message: Arc<Message>,
-        passed_on: Vec<Arc<Message>>,
-    },
+    Received { message: Arc<Message>, passed_on: Vec<Arc<Message>> },
     /// Bytes that cannot be framed, with the reason as their finding.
-    Junk {
-        bytes: Arc<Message>,
-        passed_on: bool,
-    },
+    Junk { bytes: Arc<Message>, passed_on: bool },
     /// A message has stayed unfinished for longer than a mock lets pass.
     Stalled(Finding),
     /// No more will be read.

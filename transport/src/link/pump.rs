@@ -146,7 +146,9 @@ impl Link {
         match tokio_util::io::poll_read_buf(Pin::new(stream), cx, buffer) {
             Poll::Pending => return false,
             Poll::Ready(Ok(0)) => self.ending = Some(Ending::PeerClosed),
-            Poll::Ready(Ok(_)) => (self.messages_in_read, self.filled_buffer) = (Some(0), buffer.len() == buffer.capacity()),
+            Poll::Ready(Ok(_)) => {
+                (self.messages_in_read, self.filled_buffer) = (Some(0), buffer.len() == buffer.capacity())
+            }
             Poll::Ready(Err(_)) => self.ending = Some(Ending::PeerReset),
         }
         true

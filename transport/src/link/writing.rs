@@ -34,10 +34,12 @@ impl Link {
             return self.write(messages, None);
         }
         let gone_out = self.emit_with_faults(&messages, firing);
-        self.events.extend(messages.into_iter().zip(gone_out).map(|(message, has_gone_out)| match has_gone_out {
-            true => Event::Sent(Arc::new(message)),
-            false => Event::Lost(Arc::new(message)),
-        }));
+        self.events.extend(messages.into_iter().zip(gone_out).map(
+            |(message, has_gone_out)| match has_gone_out {
+                true => Event::Sent(Arc::new(message)),
+                false => Event::Lost(Arc::new(message)),
+            },
+        ));
     }
 
     /// Says whether any of the message goes out.
@@ -47,7 +49,8 @@ impl Link {
             return true;
         };
         self.hold(&firing);
-        let gone_out = !firing.rule.consumes && self.emit_with_faults(std::slice::from_ref(message), &mut firing)[0];
+        let gone_out =
+            !firing.rule.consumes && self.emit_with_faults(std::slice::from_ref(message), &mut firing)[0];
         firing.rule.then.into_iter().for_each(|finish| self.outbox.finish(finish));
         gone_out
     }
@@ -86,10 +89,14 @@ impl Link {
                 }
                 copies
             };
-            return messages.iter().map(|message| message.packets().map(&mut emit).sum::<usize>() > 0).collect();
+            return messages
+                .iter()
+                .map(|message| message.packets().map(&mut emit).sum::<usize>() > 0)
+                .collect();
         }
         let copies: Vec<_> = messages.iter().map(|_| firing.copies()).collect();
-        let packets = messages.iter().zip(&copies).flat_map(|(message, copies)| vec![&message.bytes; *copies]);
+        let packets =
+            messages.iter().zip(&copies).flat_map(|(message, copies)| vec![&message.bytes; *copies]);
         let mut packets: Vec<_> = packets.map(|packet| firing.corrupted(packet)).collect();
         self.outbox.hold_for(firing.latency());
         firing.rule.faults.join.into_iter().for_each(|window| self.outbox.gather_for(window));
@@ -99,7 +106,9 @@ impl Link {
         }
         for packet in packets {
             match &firing.rule.faults.split {
-                Some(split) => self.outbox.write(&packet, Some(&split.decided(packet.len(), &mut firing.dice))),
+                Some(split) => {
+                    self.outbox.write(&packet, Some(&split.decided(packet.len(), &mut firing.dice)))
+                }
                 None => match firing.is_reordered() {
                     true => self.outbox.write_late(&packet),
                     false => self.outbox.write(&packet, None),

@@ -79,7 +79,10 @@ impl Listener {
                     if !is_refused {
                         tokio::time::sleep(BACKOFF).await;
                     }
-                    Err(io::Error::new(error.kind(), format!("{} a peer: {error}", if is_refused { "refused" } else { "cannot take" })))
+                    Err(io::Error::new(
+                        error.kind(),
+                        format!("{} a peer: {error}", if is_refused { "refused" } else { "cannot take" }),
+                    ))
                 }
             },
             Source::Queue(queue, _) => queue.recv().await.ok_or(ErrorKind::BrokenPipe.into()),

@@ -2,6 +2,7 @@
 
 mod datagram;
 mod listener;
+mod places;
 mod remote;
 mod simulated;
 
@@ -17,6 +18,7 @@ use tokio_util::either::Either;
 
 pub(crate) use datagram::Datagrams;
 pub use listener::Listener;
+pub use places::{local_places, places};
 pub use remote::Remote;
 pub use simulated::Network;
 

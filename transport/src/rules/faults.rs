@@ -34,7 +34,8 @@ pub(crate) enum Corruption {
 
 pub(super) fn chance(node: &Node) -> Result<f64> {
     let value = node.to_json()?;
-    let chance = value.as_f64().or(value.as_bool().map(f64::from)).filter(|chance| (0.0..=1.0).contains(chance));
+    let chance =
+        value.as_f64().or(value.as_bool().map(f64::from)).filter(|chance| (0.0..=1.0).contains(chance));
     chance.ok_or_else(|| node.error("expected a chance from 0 to 1, or `true`"))
 }
 
@@ -43,7 +44,9 @@ impl Faults {
         let chance_of = |key| fields.optional(key, chance).map(Option::unwrap_or_default);
         let corruption = |node: &Node| match node.kind {
             Kind::List(_) => node.items()?.iter().map(Node::count).collect::<Result<_>>().map(Corruption::At),
-            _ => chance(node).map(Corruption::Chance).map_err(|error| error.help("offsets go in a list, as in `[4]`")),
+            _ => chance(node)
+                .map(Corruption::Chance)
+                .map_err(|error| error.help("offsets go in a list, as in `[4]`")),
         };
         Ok(Self {
             are_given: FAULT_KEYS.into_iter().any(|key| fields.get(key).is_some()),

@@ -33,6 +33,8 @@ pub enum RuleHost {
 
 #[derive(Debug)]
 pub struct Rule {
+    /// As it was written.
+    pub source: Node,
     pub(crate) endpoint: String,
     pub(crate) trigger: Trigger,
     /// Which connections, counted from 1.
@@ -127,7 +129,8 @@ impl Rule {
         host: RuleHost,
     ) -> Result<Vec<Arc<Self>>> {
         let compile = |rule| {
-            Self::compile(&names.scope.expand(rule)?, dialect, side, names.clone(), host).map(Arc::new)
+            let compiled = Self::compile(&names.scope.expand(rule)?, dialect, side, names.clone(), host)?;
+            Ok(Arc::new(Self { source: Node::clone(rule), ..compiled }))
         };
         rules.iter().map(compile).collect()
     }
@@ -168,6 +171,7 @@ impl Rule {
             Trigger::Event(_) => false,
         };
         Ok(Self {
+            source: node.clone(),
             connection: fields.optional("connection", |ordinal| connections(ordinal, &names))?,
             skip: fields.optional("skip", Node::count)?.unwrap_or(0),
             times: fields.optional("times", Node::positive_count)?.unwrap_or(usize::MAX),
@@ -188,7 +192,13 @@ impl Rule {
 }
 
 /// A key that would do nothing is a mistake in the file.
-fn refuse_idle_keys(node: &Node, fields: Fields<'_>, trigger: &Trigger, is_udp: bool, host: RuleHost) -> Result<()> {
+fn refuse_idle_keys(
+    node: &Node,
+    fields: Fields<'_>,
+    trigger: &Trigger,
+    is_udp: bool,
+    host: RuleHost,
+) -> Result<()> {
     let has = |key| fields.get(key).is_some();
     let effects = [&EFFECT_KEYS[..], &FAULT_KEYS].concat();
     if !effects.iter().copied().any(has) {

@@ -17,11 +17,20 @@ impl Rule {
         for endpoint in dialect.protocol.endpoints() {
             let dialect = dialect.at(endpoint)?;
             if let Some(own) = preset.get(if dialect.is_udp() { "udp" } else { "stream" }) {
-                rules.extend(Self::compile_all(own.list()?, &dialect, side, &Names::default(), RuleHost::Mock)?);
+                rules.extend(Self::compile_all(
+                    own.list()?,
+                    &dialect,
+                    side,
+                    &Names::default(),
+                    RuleHost::Mock,
+                )?);
             }
         }
         match rules.is_empty() {
-            true => Err(Error::new(format!("the preset `{name}` needs a stream, and {} is UDP", dialect.protocol.name))),
+            true => Err(Error::new(format!(
+                "the preset `{name}` needs a stream, and {} is UDP",
+                dialect.protocol.name
+            ))),
             false => Ok(rules),
         }
     }

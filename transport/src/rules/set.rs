@@ -30,7 +30,14 @@ impl RuleSet {
             }
         }
         let (received, sending) = (PatternIndex::new(&received), PatternIndex::new(&sending));
-        Self { counts: rules.iter().map(|_| Arc::default()).collect(), rules, received, sending, events, seed }
+        Self {
+            counts: rules.iter().map(|_| Arc::default()).collect(),
+            rules,
+            received,
+            sending,
+            events,
+            seed,
+        }
     }
 
     /// A rule that is in both sets goes on counting.

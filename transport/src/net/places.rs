@@ -1,11 +1,13 @@
-//! Addresses as users write them.
+//! Reads the addresses that a user gives for a protocol's endpoints.
 
 use std::path::Path;
 
-use netconform_harness::Places;
 use netconform_protocols::Protocol;
 use netconform_syntax::{Error, Result};
-use netconform_transport::{Remote, Trust};
+
+use crate::{Remote, Trust};
+
+type Places = Vec<(String, Remote)>;
 
 /// Reads each `[NAME=]HOST:PORT` or `[NAME=]URL`. With neither a name nor a scheme, it is for the first endpoint.
 pub fn places(given: &[String], protocol: &Protocol, authority: Option<&Path>) -> Result<Places> {
