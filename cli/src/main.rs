@@ -37,6 +37,10 @@ enum Command {
     Report(commands::report::Report),
     /// Stand in for a server or a client
     Mock(Box<commands::mock::Mock>),
+    /// Sit between a real client and a real server, and judge both
+    Proxy(Box<commands::proxy::Proxy>),
+    /// Judge the conversations in a pcap or pcapng file
+    Inspect(commands::inspect::Inspect),
     /// Print the messages in some bytes, one JSON line each
     Decode(commands::convert::Decode),
     /// Print the bytes of a message as hex
@@ -71,6 +75,8 @@ fn main() -> ExitCode {
     let finished = match cli.command {
         Command::Run(run) => run.execute(),
         Command::Mock(mock) => mock.execute(),
+        Command::Proxy(proxy) => proxy.execute(),
+        Command::Inspect(inspect) => inspect.execute(),
         Command::Decode(decode) => decode.execute(),
         Command::Encode(encode) => encode.execute(),
         Command::List(list) => list.execute(),

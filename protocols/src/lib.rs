@@ -6,6 +6,7 @@ mod battleye;
 mod binary;
 mod codec;
 mod dialect;
+mod essential;
 mod field_map;
 mod hex_text;
 mod http;

@@ -78,7 +78,7 @@ async function refresh() {
   const panels = {
     findings: list(finding),
     connections: list(({ id, endpoint, peer }) => [make("b", "", `#${id} `), `${endpoint} ${peer}`]),
-    rules: list(({ rule, matches }) => [make("code", "", JSON.stringify(rule)), make("small", "", ` matched ${matches} times`)]),
+    rules: list(({ rule, matches }) => [make("code", "", JSON.stringify(rule)), make("small", "", ` matches: ${matches}`)]),
     state: pretty,
     settings: pretty,
   };

@@ -11,7 +11,7 @@ mod time_scale;
 mod tls;
 
 pub use driver::{Control, Door, Mock, Observation, Observer, Peer, Session, Stop};
-pub use link::{Ending, Event, Link};
+pub use link::{Ending, Event, Link, Relayed};
 pub use machine::{Action, ConnectionId, Input, Machine, Opening, Prepared};
 pub use net::{Address, Connection, Listener, Network, Remote, local_places, places};
 pub use outbox::Finish;

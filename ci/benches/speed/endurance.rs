@@ -167,7 +167,8 @@ fn endure(bench: &Bench, Subject { protocol, options, first, request, field }: &
         format!("{:.2}x; {:.2}x", ratios[0], ratios[1]),
     );
 
-    let mock = start(" --admin 0")?;
+    // The suite waits for the protocol's timers.
+    let mock = start(" --admin 0 --time-scale 5")?;
     let mut peers = client.open(&mock, WINDOW)?;
     // A request and its reply are two messages.
     let tenth = MESSAGES / 20 / WINDOW;
@@ -178,7 +179,10 @@ fn endure(bench: &Bench, Subject { protocol, options, first, request, field }: &
     client.send_junk(&mock)?;
     // Among the disruptive cases of Arcus are some that rightly stop the game.
     let (memory, harm) = (mock.peak_memory(), if *protocol == "arcus" { "" } else { " --disruptive" });
-    let suite = format!("run {protocol}/server --target {}{options} --allow-incomplete{harm}", mock.address);
+    let suite = format!(
+        "run {protocol}/server --target {}{options} --time-scale 5 --allow-incomplete{harm}",
+        mock.address
+    );
     row(
         "After 5,000 junk and oversized inputs, with its suite passing",
         "under 64 MiB",

@@ -5,6 +5,7 @@ mod consoles;
 mod endurance;
 mod http;
 mod sockets;
+mod traffic;
 mod udp;
 
 use std::error::Error;
@@ -96,9 +97,13 @@ impl Bench {
     }
 
     fn mock(&self, arguments: &str) -> Result<Mock> {
+        self.listening("mock", arguments)
+    }
+
+    fn listening(&self, name: &str, arguments: &str) -> Result<Mock> {
         let mut command = Command::new(&self.binary);
         let mut child = command
-            .args(["mock", "--quiet"])
+            .args([name, "--quiet"])
             .args(arguments.split(' '))
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
@@ -126,11 +131,12 @@ fn main() -> Result<()> {
         std::env::current_exe()?.with_file_name(format!("../netconform{}", std::env::consts::EXE_SUFFIX));
     let bench = Bench { binary, folder: tempfile::tempdir()? };
     println!("| Work | Goal | Measured |\n|---|---|---|");
-    let parts: [(&str, Part); 5] = [
+    let parts: [(&str, Part); 6] = [
         ("arcus", arcus::measure),
         ("udp", udp::measure),
         ("consoles", consoles::measure),
         ("http", http::measure),
+        ("traffic", traffic::measure),
         ("endurance", endurance::measure),
     ];
     let only = std::env::args().skip(1).find(|argument| argument != "--bench");

@@ -3,8 +3,10 @@
 pub mod check;
 pub mod convert;
 pub mod init;
+pub mod inspect;
 pub mod list;
 pub mod mock;
+pub mod proxy;
 pub mod report;
 pub mod run;
 pub mod vectors;

@@ -107,9 +107,9 @@ impl Watch {
         }
         for finding in &message.findings {
             let summary = match message.kind() {
-                Some(kind) => format!("`{kind}` is not valid"),
+                Some(kind) => format!("the {from}'s `{kind}` is not valid"),
                 None if message.value.is_null() => format!("the {from} sent bytes that cannot be framed"),
-                None => "a message is not valid".to_owned(),
+                None => format!("a message from the {from} is not valid"),
             };
             self.blame(moment, from, finding, Breach::new(Cause::Message, summary).about(message));
         }

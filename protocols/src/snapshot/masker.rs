@@ -25,6 +25,15 @@ static VARYING_TEXT: LazyLock<Regex> = LazyLock::new(|| {
 static SET_COOKIE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?im)(^[^=;\n]*=|; *expires=|^)[^;\n]*").expect("the expression is valid"));
 
+impl Dialect {
+    /// Whether a field is likely to differ from run to run.
+    pub fn varies(&self, name: &str, value: &Value) -> bool {
+        self.protocol.definition.varying_fields.iter().any(|listed| listed == name)
+            || VARYING_NAME.is_match(name)
+            || value.as_str().is_some_and(|text| VARYING_TEXT.is_match(text))
+    }
+}
+
 /// A step's own exceptions, each a field's name or its path.
 #[derive(Default)]
 pub struct Masks {

@@ -3,7 +3,7 @@ endpoints: [http]
 exclusive: true
 secret_fields: [password, token, key, cookie, authorization]
 personal_fields: [creator, players, playersA, playersB, sideA, sideB, userId, additionalUserIds]
-varying_fields: [creator, players, playersA, playersB, sideA, sideB, ETA]
+varying_fields: [creator, players, playersA, playersB, sideA, sideB, Players, ETA, MatchConfiguration, gameMode]
 usual_profile: rebirth
 settings:
   accounts:

@@ -81,14 +81,12 @@ impl ArmedRules {
             progress.extend(kept);
         }
         self.repeats.retain(|(_, running)| set.place_of(&running.rule).is_some());
-        self.watches_sending = false;
         self.arm(Armed { set, captures: Captures::new(), preceded_by: 0, progress }, opening)
     }
 
     fn arm(&mut self, armed: Armed, opening: Vec<usize>) -> Vec<Firing> {
-        let watches_sending = self.in_force(&armed).any(|rule| matches!(rule.trigger, Trigger::Sending(_)));
-        self.watches_sending |= watches_sending;
         self.sets.push(armed);
+        self.watches_sending = self.has(|trigger| matches!(trigger, Trigger::Sending(_)));
         let last = self.sets.len() - 1;
         opening
             .into_iter()
@@ -156,6 +154,10 @@ impl ArmedRules {
         });
         self.has_fired |= firing.is_some();
         firing
+    }
+
+    pub fn has(&self, trigger: impl Fn(&Trigger) -> bool) -> bool {
+        self.sets.iter().any(|armed| self.in_force(armed).any(|rule| trigger(&rule.trigger)))
     }
 
     pub fn watch_sending(&self) -> bool {

@@ -87,9 +87,7 @@ impl Link {
         let mut firing = self.rules.fire(Occasion::Received(&message.value));
         let passed_on = match &mut firing {
             None => vec![message.clone()],
-            Some(firing) if firing.rule.consumes => Vec::new(),
-            Some(firing) if firing.rule.reply.is_empty() => vec![firing.patched(&message); firing.copies()],
-            Some(firing) => vec![firing.patched(&message)],
+            Some(firing) => vec![firing.patched(&message); firing.copies_passed_on()],
         };
         self.events.push_back(Event::Received { message, passed_on });
         firing.into_iter().for_each(|firing| self.carry_out(firing, None));
@@ -125,6 +123,12 @@ impl Link {
                     .push_back(Event::Fault(Error::new(format!("a rule's `patch` fails: {error}")))),
             }
         }
+        self.conclude(firing);
+    }
+
+    /// The rule's reply, and what follows it.
+    pub(super) fn conclude(&mut self, mut firing: Firing) {
+        let rule = firing.rule.clone();
         match rule.every {
             Some(period) => self.rules.repeat(firing, period),
             None => self.reply(&mut firing),

@@ -28,6 +28,15 @@ impl Firing {
         if self.strikes(lose) { 0 } else { 1 + usize::from(self.strikes(duplicate)) }
     }
 
+    /// The same for a received message. Where the rule has a reply, its faults are that reply's.
+    pub fn copies_passed_on(&mut self) -> usize {
+        match (self.rule.consumes, self.rule.reply.is_empty()) {
+            (true, _) => 0,
+            (false, true) => self.copies(),
+            (false, false) => 1,
+        }
+    }
+
     pub fn is_reordered(&mut self) -> bool {
         self.strikes(self.rule.faults.reorder)
     }

@@ -6,6 +6,7 @@ mod delayed;
 mod effects;
 mod firing;
 mod pump;
+mod relay;
 mod writing;
 
 use std::collections::VecDeque;
@@ -26,6 +27,7 @@ use crate::{Connection, Finish, Rule, RuleSet, TimeScale};
 pub(crate) use allowance::Allowance;
 use armed::ArmedRules;
 use delayed::Delayed;
+pub use relay::Relayed;
 
 #[derive(Clone, Debug)]
 pub enum Event {

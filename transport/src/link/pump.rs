@@ -14,7 +14,7 @@ use crate::rules::Happening;
 const READ_CHUNK: usize = 16 << 10;
 const SMALL_READ: usize = 2 << 10;
 /// Past this much unwritten, a mock stops reading from the peer that causes it.
-const THROTTLE_BYTES: usize = 256 << 10;
+pub(super) const THROTTLE_BYTES: usize = 256 << 10;
 /// Past this much unwritten or unread, the connection is reset.
 const MAX_BUFFERED_BYTES: usize = 64 << 20;
 
@@ -59,13 +59,13 @@ impl Link {
         self.outbox.backlog() + self.delayed.backlog()
     }
 
-    fn poll_delayed(&mut self, cx: &mut Context<'_>) -> bool {
+    pub(super) fn poll_delayed(&mut self, cx: &mut Context<'_>) -> bool {
         let Some(datagram) = self.delayed.poll_due(cx) else { return false };
         self.transmit(&datagram);
         true
     }
 
-    fn poll_write(&mut self, cx: &mut Context<'_>) -> bool {
+    pub(super) fn poll_write(&mut self, cx: &mut Context<'_>) -> bool {
         let was_choked = self.is_choked();
         let Some(connection) = self.connection.as_mut().filter(|_| !self.outbox.is_empty()) else {
             return false;
@@ -105,7 +105,7 @@ impl Link {
         true
     }
 
-    fn poll_repeats(&mut self, cx: &mut Context<'_>) -> bool {
+    pub(super) fn poll_repeats(&mut self, cx: &mut Context<'_>) -> bool {
         let Some(mut firing) = self.rules.poll_due(cx) else { return false };
         self.reply(&mut firing);
         true
@@ -125,7 +125,7 @@ impl Link {
         true
     }
 
-    fn poll_read(&mut self, cx: &mut Context<'_>) -> bool {
+    pub(super) fn poll_read(&mut self, cx: &mut Context<'_>) -> bool {
         let Some(connection) = self.connection.as_mut().filter(|_| self.ending.is_none()) else {
             return false;
         };

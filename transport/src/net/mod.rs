@@ -67,6 +67,10 @@ impl Connection {
         Self { carrier, received: Vec::new(), origin: Origin::default(), peer, port }
     }
 
+    pub fn peer(&self) -> SocketAddr {
+        self.peer
+    }
+
     /// Closes, and waits up to `patience` for the peer to do so too.
     pub async fn part(self, patience: Duration) {
         let Carrier::Stream(mut stream) = self.carrier else { return };
@@ -121,6 +125,19 @@ impl Address {
             (_, bare) => bare,
         };
         Ok(Connection { origin: self.remote.origin(), ..Connection::new(carrier, peer, *port) })
+    }
+
+    /// Whether a connection to here would arrive at a listener on `local`.
+    pub async fn leads_to(&self, local: &Self) -> bool {
+        let (Ok(own), Ok(local)) = (self.remote.resolve().await, local.remote.resolve().await) else {
+            return false;
+        };
+        // Only an address of this machine can be bound.
+        let is_here = || std::net::UdpSocket::bind((own.ip(), 0)).is_ok();
+        own.port() == local.port()
+            && (own.ip() == local.ip()
+                || own.ip().is_unspecified()
+                || (local.ip().is_unspecified() && is_here()))
     }
 
     /// Whether some program of this machine's, or any on TCP, listens here already.

@@ -120,6 +120,20 @@ impl Rule {
         Self::compile_all(fields.required("rules")?.list()?, dialect, side, &names, RuleHost::Mock)
     }
 
+    /// Refuses what only a mock can do.
+    pub fn check_fits_proxy(&self) -> Result<()> {
+        let on_reads = matches!(
+            self.trigger,
+            Trigger::Event(Happening::Fragment | Happening::Joined | Happening::Closing)
+        );
+        match on_reads || matches!(self.then, Some(Finish::Hang | Finish::Crash)) {
+            true => Err(self.source.error(
+                "a proxy has no events `fragment`, `joined` and `closing`, and cannot `hang` or `crash`",
+            )),
+            false => Ok(()),
+        }
+    }
+
     /// Compiles rules for the connections on which we play `side`.
     pub fn compile_all(
         rules: &[Node],
