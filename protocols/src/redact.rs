@@ -1,9 +1,10 @@
 //! Keeps credentials out of everything that is shown or stored.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::Regex;
 use serde_json::Value;
 
@@ -23,8 +24,10 @@ const COOKIE_ATTRIBUTES: [&str; 5] = ["path", "domain", "expires", "max-age", "s
 pub struct Redactor {
     fields: Vec<String>,
     assignment: OnceLock<Regex>,
-    /// In lower case, by length.
-    pieces: BTreeMap<usize, HashSet<Vec<u8>>>,
+    /// In lower case.
+    pieces: HashSet<Vec<u8>>,
+    /// Finds the fields' names, and after them the pieces.
+    searcher: OnceLock<AhoCorasick>,
     has_checksums: bool,
 }
 
@@ -40,7 +43,8 @@ impl Redactor {
         let mut redactor = Self {
             fields: fields.to_vec(),
             assignment: OnceLock::new(),
-            pieces: BTreeMap::new(),
+            pieces: HashSet::new(),
+            searcher: OnceLock::new(),
             has_checksums: false,
         };
         secret.into_iter().for_each(|secret| redactor.add_secret(secret.as_bytes()));
@@ -52,16 +56,19 @@ impl Redactor {
         let width = (secret.len() * 2 / 3).clamp(secret.len().min(4), 8);
         for form in spellings(secret).iter().filter(|form| !form.is_empty()) {
             let width = (width * form.len()).div_ceil(secret.len());
-            self.pieces.entry(width).or_default().extend(form.windows(width).map(<[u8]>::to_ascii_lowercase));
+            form.windows(width).for_each(|piece| self.add_piece(piece));
+        }
+    }
+
+    fn add_piece(&mut self, piece: &[u8]) {
+        if self.pieces.insert(piece.to_ascii_lowercase()) {
+            self.searcher.take();
         }
     }
 
     /// Hides the secrets of `other` as well.
     pub fn absorb(&mut self, other: Self) {
-        other
-            .pieces
-            .into_iter()
-            .for_each(|(width, pieces)| self.pieces.entry(width).or_default().extend(pieces));
+        other.pieces.iter().for_each(|piece| self.add_piece(piece));
     }
 
     pub fn holds_secret_field(&self, value: &Value) -> bool {
@@ -77,7 +84,7 @@ impl Redactor {
     /// Hides a text where it stands whole.
     pub fn add_whole(&mut self, text: &[u8]) {
         for form in spellings(text).into_iter().filter(|form| !form.is_empty()) {
-            self.pieces.entry(form.len()).or_default().insert(form.to_ascii_lowercase());
+            self.add_piece(&form);
         }
     }
 
@@ -86,6 +93,11 @@ impl Redactor {
     pub(crate) fn hide_checksums(&mut self, of_login: &[u8]) {
         self.add_whole(of_login);
         self.has_checksums = true;
+    }
+
+    /// Whether `is_tainted` can be true of a message without findings.
+    pub fn has_checksums(&self) -> bool {
+        self.has_checksums
     }
 
     /// Whether the decoded fields of a message with these hidden bytes could tell of them.
@@ -165,17 +177,38 @@ impl Redactor {
     /// For each byte, whether it is hidden.
     pub fn mask(&self, bytes: &[u8]) -> Vec<bool> {
         let mut hidden = vec![false; bytes.len()];
-        let lower = bytes.to_ascii_lowercase();
-        for (width, pieces) in &self.pieces {
-            let found = lower.windows(*width).enumerate().filter(|(_, window)| pieces.contains(*window));
-            found.for_each(|(start, _)| hidden[start..start + width].fill(true));
-        }
-        self.assigned(bytes).into_iter().for_each(|range| hidden[range].fill(true));
+        self.find(bytes, |range| hidden[range].fill(true));
         hidden
+    }
+
+    fn find(&self, bytes: &[u8], mut hide: impl FnMut(Range<usize>)) {
+        let searcher = self.searcher.get_or_init(|| {
+            let patterns =
+                self.fields.iter().map(String::as_bytes).chain(self.pieces.iter().map(Vec::as_slice));
+            let mut builder = AhoCorasick::builder();
+            // It is built for each case, and a DFA would take longer to build than to use.
+            builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false);
+            builder.build(patterns).expect("the secrets are within their limits")
+        });
+        let mut names_a_field = false;
+        for found in searcher.find_overlapping_iter(bytes) {
+            match found.pattern().as_usize() < self.fields.len() {
+                true => names_a_field = true,
+                false => hide(found.range()),
+            }
+        }
+        if names_a_field {
+            self.assigned(bytes).into_iter().for_each(hide);
+        }
     }
 
     /// Keeps the number of characters, so that a caret under the text stays in place.
     pub fn text(&self, text: &str) -> String {
+        let mut is_clear = true;
+        self.find(text.as_bytes(), |_| is_clear = false);
+        if is_clear {
+            return text.to_owned();
+        }
         let hidden = self.mask(text.as_bytes());
         text.char_indices()
             .map(|(at, c)| if hidden[at..at + c.len_utf8()].contains(&true) { '*' } else { c })
@@ -196,8 +229,12 @@ impl Redactor {
 
     /// Whether `path`, such as `payload.password`, leads into a secret field.
     pub fn is_secret(&self, path: &str) -> bool {
-        path.split(['.', '['])
-            .any(|name| self.fields.iter().any(|field| name.to_ascii_lowercase().ends_with(field)))
+        let ends_in = |name: &str, field: &String| {
+            name.len()
+                .checked_sub(field.len())
+                .is_some_and(|at| name.as_bytes()[at..].eq_ignore_ascii_case(field.as_bytes()))
+        };
+        path.split(['.', '[']).any(|name| self.fields.iter().any(|field| ends_in(name, field)))
     }
 
     /// A copy without secrets, cut off once about `budget` bytes of it are spent.

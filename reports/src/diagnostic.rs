@@ -16,6 +16,9 @@ const HEX_LINES: usize = 3;
 /// Spells out control and direction-changing characters, so that a peer's text cannot act on the terminal, and
 /// breaks up `##[`, `##vso[` and the like, which CI systems obey anywhere in a line.
 pub fn printable(text: &str) -> String {
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~') & (byte != b'#')) {
+        return text.to_owned();
+    }
     let mut safe = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         let starts_command =

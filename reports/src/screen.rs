@@ -50,7 +50,8 @@ impl Screen {
 
     /// The value is cut off after about `budget` bytes.
     pub fn pass(&mut self, message: &Message, mut budget: usize, hex_bytes: usize) -> Screened {
-        let hidden = self.hidden(message);
+        let is_plain = hex_bytes == 0 && message.findings.is_empty() && !self.redactor.has_checksums();
+        let hidden = if is_plain { Vec::new() } else { self.hidden(message) };
         if !message.findings.is_empty() {
             self.faulty_tail = message.bytes[message.bytes.len().saturating_sub(SCANNED_BYTES)..].to_vec();
         }
@@ -67,7 +68,7 @@ impl Screen {
         };
         let shown = &message.bytes[..hidden.len().min(hex_bytes)];
         // A wrong password is no known secret, and is often nearly the right one.
-        let hex = match self.redactor.holds_secret_field(&message.value) {
+        let hex = match !shown.is_empty() && self.redactor.holds_secret_field(&message.value) {
             true => "**".repeat(shown.len()),
             false => self.redactor.dump(shown, &hidden),
         };
