@@ -136,6 +136,22 @@ impl Message {
             .map(|(start, end)| &self.bytes[start..end])
     }
 
+    /// About how much memory it takes.
+    pub fn weight(&self) -> usize {
+        fn weight(value: &Value) -> usize {
+            size_of::<Value>()
+                + match value {
+                    Value::String(text) => text.len(),
+                    Value::Array(items) => items.iter().map(weight).sum(),
+                    Value::Object(fields) => {
+                        fields.iter().map(|(name, field)| 64 + name.len() + weight(field)).sum()
+                    }
+                    _ => 0,
+                }
+        }
+        self.bytes.len() + weight(&self.value)
+    }
+
     /// The decoded message, cut short if it is long.
     pub fn brief(&self) -> String {
         crate::pattern::brief(&self.value)

@@ -5,11 +5,12 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use indexmap::IndexSet;
 use regex::bytes::Regex;
 use serde_json::Value;
 
 use crate::pattern::MISSING;
-use crate::{Finding, Message};
+use crate::{Dialect, Finding, Message};
 
 /// A value found under a secret name is hidden elsewhere too, unless it is so short that it would match by chance.
 const MIN_LEARNED_BYTES: usize = 4;
@@ -17,6 +18,10 @@ const MAX_LEARNED_BYTES: usize = 64;
 const MAX_LEARNED_FIELD_BYTES: usize = 1024;
 const MAX_LEARNED_FIELDS: usize = 256;
 const MAX_LEARNED_VALUES: usize = 2;
+const WORD_BYTES: std::ops::RangeInclusive<usize> = 12..=512;
+const MAX_WORDS: usize = 4096;
+const MAX_PASSING_PIECES: usize = 4096;
+const MAX_SUSPECTS: usize = 4;
 const COOKIE_ATTRIBUTES: [&str; 5] = ["path", "domain", "expires", "max-age", "samesite"];
 
 /// Hides the value after any secret field's name, and any large piece of a known secret, as text or hex.
@@ -28,6 +33,8 @@ pub struct Redactor {
     pieces: HashSet<Vec<u8>>,
     /// Finds the fields' names, and after them the pieces.
     searcher: OnceLock<AhoCorasick>,
+    /// Long secrets that are hidden where they stand as a word. There may be many, at no cost to a search.
+    words: IndexSet<Vec<u8>>,
     has_checksums: bool,
 }
 
@@ -45,6 +52,7 @@ impl Redactor {
             assignment: OnceLock::new(),
             pieces: HashSet::new(),
             searcher: OnceLock::new(),
+            words: IndexSet::new(),
             has_checksums: false,
         };
         secret.into_iter().for_each(|secret| redactor.add_secret(secret.as_bytes()));
@@ -132,6 +140,47 @@ impl Redactor {
         self.learn_under(value, &[]);
     }
 
+    /// What a message of a conversation that we take no part in tells of its secrets. A client's first message
+    /// is its login, and if that is faulty, any word in it may be the password.
+    pub fn secrets_in(&self, dialect: &Dialect, message: &Message, is_opening: bool) -> Option<Vec<String>> {
+        let mut secrets = Vec::new();
+        find_secrets(&message.value, None, &|name| self.is_secret(name), &mut secrets);
+        let has_login =
+            dialect.settings.password().is_some_and(|password| !password.is_empty()) && !dialect.is_http();
+        if is_opening && has_login && !message.findings.is_empty() {
+            let runs = message
+                .bytes
+                .split(|byte| !byte.is_ascii_graphic() || b"\"{}".contains(byte))
+                .flat_map(str::from_utf8);
+            secrets.extend(
+                runs.filter(|run| run.len() > MIN_LEARNED_BYTES && !self.is_secret(run)).take(MAX_SUSPECTS),
+            );
+        }
+        secrets.retain(|secret| (MIN_LEARNED_BYTES..=MAX_LEARNED_FIELD_BYTES).contains(&secret.len()));
+        (!secrets.is_empty()).then(|| secrets.into_iter().map(str::to_owned).collect())
+    }
+
+    /// For a conversation without end. Past the first few, only long secrets are kept, and only the newest.
+    pub fn learn_passing(&mut self, secrets: &[String]) {
+        for secret in secrets.iter().map(String::as_bytes) {
+            let known = self.words.len();
+            self.words.extend(words(secret).map(|word| secret[word].to_vec()));
+            if self.pieces.len() < MAX_PASSING_PIECES
+                && (self.words.len() > known || words(secret).next().is_none())
+            {
+                self.add_secret(&secret[..secret.len().min(MAX_LEARNED_BYTES)]);
+            }
+        }
+        if self.words.len() > MAX_WORDS {
+            self.words.drain(..MAX_WORDS / 2);
+        }
+    }
+
+    /// Hides even short pieces of a secret, for bytes in which a near miss of it may stand anywhere.
+    pub fn add_fragments(&mut self, secret: &[u8]) {
+        secret.windows(MIN_LEARNED_BYTES).for_each(|piece| self.add_whole(piece));
+    }
+
     /// In settings, a header of any name is a credential.
     pub fn learn_settings(&mut self, settings: &Value) {
         self.learn_under(settings, &["headers"]);
@@ -196,6 +245,9 @@ impl Redactor {
                 true => names_a_field = true,
                 false => hide(found.range()),
             }
+        }
+        if !self.words.is_empty() {
+            words(bytes).filter(|word| self.words.contains(&bytes[word.clone()])).for_each(&mut hide);
         }
         if names_a_field {
             self.assigned(bytes).into_iter().for_each(hide);
@@ -296,6 +348,15 @@ impl Redactor {
             .map(|(byte, hidden)| if *hidden { "**".into() } else { format!("{byte:02x}") })
             .collect()
     }
+}
+
+/// The long runs of the characters that tokens are made of.
+fn words(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let runs = bytes.split(|byte| !byte.is_ascii_alphanumeric() && !b"-_".contains(byte));
+    let places = runs.scan(0, |next, run| {
+        Some(std::mem::replace(next, *next + run.len() + 1)).map(|start| start..start + run.len())
+    });
+    places.filter(|place| WORD_BYTES.contains(&place.len()))
 }
 
 /// An HTTP body is shown once, in the most telling form.

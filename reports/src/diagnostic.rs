@@ -61,13 +61,36 @@ fn label(text: &mut String, name: &str, value: &str) {
     let _ = writeln!(text, "  {BOLD}{name:>9}:{BOLD:#} {}", printable(value));
 }
 
+/// Hides the value after the word `password`, or a slip for it, which the redactor would not know for one.
+fn without_password(line: &str) -> String {
+    let words = line.split_inclusive(|c: char| !c.is_ascii_alphabetic());
+    let is_slip = |word: &str| {
+        netconform_syntax::closest(word.trim_end_matches(|c: char| !c.is_ascii_alphabetic()), ["password"])
+            .is_some()
+    };
+    let mut ends = words.scan(0, |end, word| {
+        Some((word, {
+            *end += word.len();
+            *end
+        }))
+    });
+    let Some((_, start)) = ends.find(|(word, _)| word.ends_with([':', ' ']) && is_slip(word)) else {
+        return line.to_owned();
+    };
+    let (head, rest) = line.split_at(start);
+    let is_variable = rest.trim_start_matches([' ', '"', '\'']).starts_with(['$', '{']);
+    let end = if is_variable { 0 } else { rest.find([',', '}']).unwrap_or(rest.len()) };
+    let hidden: String = rest[..end].chars().map(|c| if " \"'".contains(c) { c } else { '*' }).collect();
+    format!("{head}{hidden}{}", &rest[end..])
+}
+
 /// `redactor` hides any secret on the quoted line.
 pub fn load_error(error: &Error, redactor: &Redactor) -> String {
     let location = error
         .span
         .as_ref()
         .map(|span| span.location())
-        .map(|place| Location { text: redactor.text(&place.text), ..place });
+        .map(|place| Location { text: without_password(&redactor.text(&place.text)), ..place });
     let mut text =
         heading(annotate_snippets::Level::ERROR, "", &redactor.text(&error.message), location.as_ref());
     error.help.iter().for_each(|help| label(&mut text, "help", help));

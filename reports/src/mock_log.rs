@@ -103,12 +103,10 @@ impl Scribe {
             Observation::Event(id, Event::Stalled(finding)) | Observation::Complaint(id, finding) => {
                 self.fault(at, id, finding, "")
             }
-            Observation::Doubt(id, finding) => {
-                self.fault(at, id, finding, "perhaps through a rule, a push or the clock: ")
-            }
+            Observation::Doubt(id, finding) => self.fault(at, id, finding, "perhaps not the peer's fault: "),
             Observation::Event(id, Event::Fault(error)) => self.problem(at, id, &error.to_string()),
             Observation::NoConnection(error) => self.problem(at, 0, &error.to_string()),
-            Observation::Answer(_) => String::new(),
+            Observation::Answer(_) | Observation::Disturbed(_) => String::new(),
             Observation::Opened(id, _) => self.note(at, id, "connected"),
             Observation::Closing(id, reason) => self.note(at, id, &format!("closing: {reason}")),
             Observation::Event(id, Event::Sent(message)) => {
@@ -117,7 +115,7 @@ impl Scribe {
             }
             Observation::Event(id, Event::Lost(message)) => {
                 let (shown, _) = self.show(message);
-                self.note(at, id, &format!("a rule loses {shown}"))
+                self.note(at, id, &format!("lost: {shown}"))
             }
             Observation::Event(id, Event::Closed(ending)) => self.note(at, id, &ending.to_string()),
             Observation::Event(id, Event::Halt(halt)) => {

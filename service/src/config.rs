@@ -31,7 +31,7 @@ impl Config {
                 .help("for a file of settings, name the protocol as well"));
         }
         let fields = root.fields(&["admin", "seed", "mocks"])?;
-        let seed = seed.or(fields.optional("seed", Node::count)?.map(|seed| seed as u64));
+        let seed = seed.or(fields.optional("seed", Node::positive_count)?.map(|seed| seed as u64));
         let (folder, mocks) = (path.parent().unwrap_or(Path::new("")), fields.required("mocks")?);
         let read = |(name, node): &(Key, Node)| {
             let request = Request { overrides: overrides.clone(), seed, ..Request::default() };
@@ -80,7 +80,7 @@ fn read_mock(node: &Node, folder: &Path, mut request: Request, sources: &mut Sou
         ca_cert: text("ca_cert")?.map(|path| folder.join(path)),
         rules: rules.into_iter().collect(),
         presets: texts("preset")?,
-        seed: fields.optional("seed", Node::count)?.map(|seed| seed as u64).or(request.seed),
+        seed: fields.optional("seed", Node::positive_count)?.map(|seed| seed as u64).or(request.seed),
         scale: fields.optional("time_scale", scale)?,
         ..request
     };

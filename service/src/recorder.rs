@@ -48,7 +48,12 @@ impl Recorder {
 
     /// For a new session, whose connections count from 1 again.
     pub fn observer(recorder: &Arc<Mutex<Self>>) -> Observer {
-        locked(recorder).connections.clear();
+        let Self { connections, watch, started, .. } = &mut *locked(recorder);
+        for (connection, dialect) in connections.drain() {
+            let moment = Moment { dialect: &dialect, connection, at: started.elapsed(), packet: None };
+            watch.iter_mut().for_each(|watch| watch.closed(moment, "the mock was reset".to_owned()));
+        }
+        watch.iter_mut().for_each(|watch| watch.disturb(None));
         let recorder = recorder.clone();
         Box::new(move |observation| locked(&recorder).observe(&observation))
     }
@@ -59,8 +64,9 @@ impl Recorder {
         self.watch.iter_mut().for_each(|watch| watch.retune(dialect));
     }
 
-    pub fn note_interference(&mut self) {
-        self.watch.iter_mut().for_each(Watch::note_interference);
+    /// For what no client could have foreseen.
+    pub fn disturb_all(&mut self) {
+        self.watch.iter_mut().for_each(|watch| watch.disturb(None));
     }
 
     pub fn note(&self, text: &str) {
@@ -86,6 +92,7 @@ impl Recorder {
             Observation::Event(id, _)
             | Observation::Closing(id, _)
             | Observation::Complaint(id, _)
+            | Observation::Disturbed(id)
             | Observation::Doubt(id, _) => id,
             Observation::NoConnection(_) | Observation::Answer(_) => 0,
         };
@@ -93,7 +100,13 @@ impl Recorder {
         let moment = Moment { dialect, connection, at: self.started.elapsed(), packet: None };
         self.journal.iter().for_each(|journal| journal.record(moment, observation));
         if let Some(watch) = &mut self.watch {
-            judge(watch, self.side, Moment { at: self.scale.to_protocol(moment.at), ..moment }, observation);
+            // The peer's own clock may or may not be scaled, and gets the benefit of that doubt.
+            judge(
+                watch,
+                self.side,
+                Moment { at: self.scale.to_protocol(moment.at).min(moment.at), ..moment },
+                observation,
+            );
         }
         if let Observation::Event(_, Event::Closed(_)) = observation {
             self.connections.remove(&connection);
@@ -111,6 +124,7 @@ fn judge(watch: &mut Watch, side: Side, moment: Moment<'_>, observation: &Observ
         Observation::Event(_, Event::Stalled(finding)) | Observation::Complaint(_, finding) => {
             watch.complaint(moment, side.peer(), finding)
         }
+        Observation::Disturbed(id) => watch.disturb(Some(id)),
         Observation::Doubt(_, finding) => watch.doubt(side.peer(), finding),
         Observation::Event(_, Event::Closed(ending)) => watch.closed(moment, ending.to_string()),
         _ => {}

@@ -1,12 +1,13 @@
 //! Mocks that run together, and take edits together.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
 use netconform_harness::Watch;
 use netconform_protocols::Redactor;
 use netconform_reports::Log;
-use netconform_syntax::Result;
+use netconform_syntax::{Error, Result};
 use netconform_transport::Stop;
 use serde_json::{Map, Value};
 use tokio::sync::{Mutex, mpsc};
@@ -69,6 +70,14 @@ impl Service {
                 && given.iter().all(|(_, remote)| !held.contains(&remote.port));
             plans.push((if can_open { Some(open(spec, &given, false).await?) } else { None }, given));
         }
+        let mut wanted = HashSet::new();
+        let fixed = plans.iter().flat_map(|(_, given)| given).filter(|(_, remote)| remote.port != 0);
+        if let Some((_, twice)) = fixed
+            .into_iter()
+            .find(|(endpoint, remote)| !wanted.insert((endpoint == "udp", remote.to_string())))
+        {
+            return Err(Error::new(format!("cannot listen on {twice} twice")));
+        }
         let (mut kept, leaving): (Vec<_>, Vec<_>) =
             std::mem::take(&mut mocks.units).into_iter().partition(stays);
         let mut left = Vec::new();
@@ -87,7 +96,13 @@ impl Service {
                 None => open(&spec, &given, true).await,
             };
             match doors {
-                Ok(doors) => mocks.units.push(Unit::start(spec, doors, &self.options)),
+                Ok(doors) => {
+                    let unit = Unit::start(spec, doors, &self.options);
+                    left.iter()
+                        .filter(|old| old.spec.name == unit.spec.name)
+                        .for_each(|old| unit.succeed(old));
+                    mocks.units.push(unit);
+                }
                 Err(error) => {
                     outcome = Err(error);
                     // The address was another's after all, so the old mock comes back.

@@ -63,6 +63,9 @@ impl Request {
                 "`--role client` and one `--target ADDR` go together; a server takes `--listen ADDR`",
             ));
         }
+        if self.ca_cert.is_some() && target.iter().all(|(_, remote)| remote.tls.is_none()) {
+            return Err(Error::new("a CA certificate needs an https target"));
+        }
         let mut given = listen.iter().chain(&target).map(|(endpoint, _)| endpoint);
         if let Some(learned) =
             given.find(|name| protocol.standing_endpoints().all(|standing| standing != *name))

@@ -121,11 +121,7 @@ impl Unit {
         let ((halt, halted), stopped) = (oneshot::channel(), self.stopped.clone());
         stopped.send_replace(None);
         let task = tokio::spawn(async move {
-            tokio::select! {
-                biased;
-                _ = halted => {}
-                stop = session.serve(&mut doors, &mut commands) => { stopped.send_replace(Some(stop)); }
-            }
+            stopped.send_replace(session.serve(&mut doors, &mut commands, async { _ = halted.await }).await);
             (doors, commands)
         });
         self.running = Some(Running { halt, task: AbortOnDropHandle::new(task) });
@@ -154,8 +150,22 @@ impl Unit {
         let recorder = self.recorder.clone();
         locked(&recorder).journal.iter().for_each(|journal| journal.clear());
         locked(&recorder).note("reset");
+        session.control().succeed(&self.control);
         self.launch(session, doors, commands);
         Ok(())
+    }
+
+    /// Goes on with the verdict of the mock that it replaces, if that was on the same peer.
+    pub fn succeed(&self, old: &Self) {
+        self.control.succeed(&old.control);
+        let Spec { dialect, side, name, .. } = &self.spec;
+        if let Some(mut watch) =
+            locked(&old.recorder).watch.take_if(|watch| watch.is_beside(dialect, *side, name))
+        {
+            watch.retune(dialect);
+            watch.disturb(None);
+            locked(&self.recorder).watch = Some(watch);
+        }
     }
 
     pub fn remotes(&self) -> Vec<(String, Remote)> {
@@ -170,7 +180,6 @@ impl Unit {
     pub fn apply_rules(&mut self) {
         let added = self.added_rules.iter().map(|(_, rule)| rule);
         let rules: Vec<_> = added.chain(&self.spec.rules).cloned().collect();
-        (!rules.is_empty()).then(|| locked(&self.recorder).note_interference());
         self.rules = Arc::new(RuleSet::new(rules, self.spec.seed).following(&self.rules));
         self.control.set_rules(self.rules.clone());
     }
@@ -182,6 +191,7 @@ impl Unit {
         locked(&self.recorder).retune(&dialect);
         self.control.reconfigure(&dialect)?;
         self.dialect = dialect;
+        locked(&self.recorder).disturb_all();
         Ok(())
     }
 

@@ -55,12 +55,21 @@ pub(crate) struct Outbox {
     gathered_until: Option<Instant>,
     /// The peer took nothing at the last try.
     is_refused: bool,
+    /// Nothing that is written from now on would go out.
+    pub is_finished: bool,
     scale: TimeScale,
 }
 
 impl Outbox {
     pub fn new(scale: TimeScale) -> Self {
-        Self { items: VecDeque::new(), backlog: 0, gathered_until: None, is_refused: false, scale }
+        Self {
+            items: VecDeque::new(),
+            backlog: 0,
+            gathered_until: None,
+            is_refused: false,
+            is_finished: false,
+            scale,
+        }
     }
 
     /// About how much memory waits to be written.
@@ -157,6 +166,7 @@ impl Outbox {
     }
 
     pub fn finish(&mut self, finish: Finish) {
+        self.is_finished = true;
         self.items.push_back(Item::Finish(finish));
     }
 

@@ -10,6 +10,10 @@ pub struct TimeScale(f64);
 impl TimeScale {
     pub const REAL: Self = Self(1.0);
 
+    pub fn is_quick(self) -> bool {
+        self.0 > 1.0
+    }
+
     pub fn to_real(self, protocol_time: Duration) -> Duration {
         protocol_time.div_f64(self.0)
     }

@@ -8,6 +8,7 @@ use clap::Args;
 use netconform::syntax::{Error, Result};
 use netconform_traffic::{Inspection, ServerPorts, Witness};
 
+use super::live_input::LiveInput;
 use super::verdict::TrafficOptions;
 
 const LISTED_PORTS: usize = 8;
@@ -31,15 +32,17 @@ impl Inspect {
     pub fn execute(self) -> Result<u8> {
         let (dialect, name) = (self.traffic.dialect(&self.protocol)?, self.capture.display().to_string());
         let unreadable = |reason: String| Error::new(format!("cannot read {name}: {reason}"));
-        let open = || match self.capture == Path::new("-") {
-            true => Ok(Box::new(io::stdin().lock()) as Box<dyn Read>),
-            false => File::open(&self.capture)
-                .map(|file| Box::new(file) as _)
-                .map_err(|error| unreadable(error.to_string())),
+        let is_live = self.capture == Path::new("-")
+            || self.capture.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir());
+        let open = || -> Result<Box<dyn Read>> {
+            if self.capture == Path::new("-") {
+                return Ok(Box::new(LiveInput::new(io::stdin())));
+            }
+            let file = File::open(&self.capture).map_err(|error| unreadable(error.to_string()))?;
+            Ok(if is_live { Box::new(LiveInput::new(file)) } else { Box::new(file) })
         };
         self.traffic.verdict.check([self.capture.as_path()].into_iter())?;
         let (mut capture, mut ports) = (open()?, ServerPorts::read(&self.port, &dialect)?);
-        let is_live = !self.capture.is_file() || self.capture == Path::new("-");
         if ports.is_empty() {
             if is_live {
                 return Err(unreadable("without --port it is read twice, so it has to be a file".into()));
@@ -54,7 +57,7 @@ impl Inspect {
         let mut witness = Witness::new(&dialect, self.traffic.quiet);
         let found = Inspection::run(capture, ports, &mut witness, &mut out, is_live).map_err(unreadable)?;
         drop(out);
-        let ports: Vec<_> = found.ports.names().collect();
+        let ports: Vec<_> = found.ports.names().into_iter().collect();
         let scope = match ports.len() {
             0 => format!(
                 "none of {} packets looks like {} in profile {}; give --profile, or the server's --port to see why",

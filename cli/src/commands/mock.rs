@@ -9,7 +9,7 @@ use netconform::protocols::{Dialect, Protocol, Side, Start, Wire};
 use netconform::service::{Admin, Config, Options, Request, Service, Sources};
 use netconform::syntax::{Error, Result};
 use netconform::transport::{Stop, TimeScale};
-use netconform_reports::{Log, finding_line, load_error};
+use netconform_reports::{Log, finding_line, printable};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
@@ -78,6 +78,9 @@ pub struct Mock {
 
 impl Mock {
     pub fn execute(self) -> Result<u8> {
+        if self.verdict.strict && self.verdict.report.is_none() {
+            return Err(Error::new("--strict needs --report"));
+        }
         let mut sources = Sources::default();
         let config = self.load(&mut sources)?;
         self.verdict.check(self.rules.iter().chain(&self.dialect.config).map(PathBuf::as_path))?;
@@ -166,9 +169,10 @@ impl Mock {
             sources = Sources::default();
             log.write(match self.reload(&service, &config.admin, &mut sources).await {
                 Ok(()) => "the edit is in force\n".to_owned(),
+                // Without the file's own line, in which a slip may hide a new password from the redactor.
                 Err(error) => {
-                    load_error(&error, &service.redactor(super::redactor()).await)
-                        + "the edit is not in force\n"
+                    let error = service.redactor(super::redactor()).await.text(&error.to_string());
+                    format!("the edit is not in force: {}\n", printable(&error))
                 }
             });
         };

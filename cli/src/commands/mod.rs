@@ -5,6 +5,7 @@ pub mod convert;
 pub mod init;
 pub mod inspect;
 pub mod list;
+mod live_input;
 pub mod mock;
 pub mod proxy;
 pub mod report;

@@ -75,8 +75,7 @@ impl Proxy {
         let is_password_known = self.traffic.dialect.overrides()?.gives("password");
         let recording =
             self.record.as_ref().map(|path| Recording::new(path, &dialect, is_password_known)).transpose()?;
-        let (mut witness, log) = (Witness::new(&dialect, self.traffic.quiet), Log::start());
-        (!rules.is_empty()).then(|| witness.watch.note_interference());
+        let (witness, log) = (Witness::new(&dialect, self.traffic.quiet), Log::start());
         let _ = rlimit::increase_nofile_limit(u64::MAX);
         let ended = super::block_on(async {
             let (interrupt, routes) = (super::interrupt()?, targets.into_iter().map(route).collect());
@@ -94,7 +93,7 @@ impl Proxy {
             };
             super::print(&format!("{}\n", json!({"listening": proxy.listening})))?;
             interrupt.await;
-            Ok(Ok(proxy.stop()))
+            Ok(Ok(proxy.stop().await))
         });
         log.flush();
         let (witness, mut recording) = match ended? {
@@ -105,6 +104,9 @@ impl Proxy {
             .as_mut()
             .and_then(|recording| recording.save().err())
             .map(|error| super::complain(&error));
+        let left_out = recording.as_ref().filter(|recording| recording.left_out > 0).map(|recording| {
+            format!("{} requests cannot be written as steps, and were left out", recording.left_out)
+        });
         let note = recording.filter(|_| unsaved.is_none()).map(|recording| {
             match (recording.step_count(), recording.is_cut_short) {
                 (0, _) => "there was nothing to record".to_owned(),
@@ -112,7 +114,7 @@ impl Proxy {
                 (count, true) => format!("the recording stopped at its limit, after {count} steps"),
             }
         });
-        let status = self.traffic.deliver(witness, "the proxy", Vec::from_iter(note));
+        let status = self.traffic.deliver(witness, "the proxy", note.into_iter().chain(left_out).collect());
         Ok(unsaved.unwrap_or(status))
     }
 }

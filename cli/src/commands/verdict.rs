@@ -95,9 +95,13 @@ impl TrafficOptions {
 
     /// Returns the exit status, which is about the messages alone.
     pub fn deliver(&self, witness: Witness, source: &str, mut notes: Vec<String>) -> u8 {
-        let Witness { messages, connections, unjudged_bytes, .. } = witness;
-        notes.extend((unjudged_bytes > 0).then(|| {
-            format!("{unjudged_bytes} bytes were not judged, since their messages were not seen whole")
+        let Witness { messages, connections, unjudged_bytes, broken_off, .. } = witness;
+        notes.extend(
+            (unjudged_bytes > 0)
+                .then(|| format!("{unjudged_bytes} bytes were not judged, as parts of no whole message")),
+        );
+        notes.extend((broken_off > 0).then(|| {
+            format!("{broken_off} of the connections ended inside a message, whose length may be wrong")
         }));
         let run = Watch::finish(vec![witness.watch], source, self.verdict.strict, self.show_players);
         let broken = |info: &SuiteInfo| {
@@ -120,15 +124,20 @@ impl TrafficOptions {
         });
         let status = self.verdict.deliver(run, true);
         notes.iter().for_each(|note| self.verdict.say(&format!("{}\n", printable(note))));
-        status
+        if status == 0 && broken_off > 0 { super::INCOMPLETE } else { status }
     }
 }
 
 /// A line for each suite, with the requirements whose cases were skipped.
 fn never_exercised(run: &Run) -> String {
     let line = |info: &SuiteInfo| {
-        let skipped = run.cases.iter().filter(|case| info.holds(case) && case.skip_reason.is_some());
-        let ids: Vec<_> = skipped.flat_map(|case| &case.checks).map(String::as_str).collect();
+        let has_run = |id: &&str| {
+            run.cases
+                .iter()
+                .any(|case| info.holds(case) && case.skip_reason.is_none() && case.checks == [*id])
+        };
+        let ids: Vec<_> =
+            info.requirements.iter().map(|each| each.id.as_str()).filter(|id| !has_run(id)).collect();
         (!ids.is_empty()).then(|| format!("never exercised by {}: {}\n", info.suite, ids.join(", ")))
     };
     run.suites.iter().filter_map(line).collect()

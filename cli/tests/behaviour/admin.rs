@@ -77,7 +77,7 @@ fn findings_outlast_their_entries_and_a_search_says_what_it_missed() {
 }
 
 #[test]
-fn no_answer_holds_a_secret_or_confirms_a_guess() {
+fn no_answer_holds_a_secret() {
     let mock = Served::mock("battleye --set password=Tr0ub4dor");
     let peer = socket(mock.at("udp"));
     let mut secrets = Vec::new();
@@ -104,12 +104,71 @@ fn no_answer_holds_a_secret_or_confirms_a_guess() {
         .map(|path| mock.call(&format!("GET /{path}"), "").to_string())
         .concat();
     let (status, refused) =
-        mock.try_call("POST /expect", "{received: {password: {$regex: '^Tr0'}}, within: 1ms}");
+        mock.try_call("POST /expect", "{received: {password: {$regex: '^x'}}, within: 1ms}");
     assert_eq!(status, 417);
     told += &(refused.to_string()
         + &mock.try_call("PATCH /settings", "part_size: Tr0ub4dor").1.to_string()
         + &mock.sandbox.read("log"));
     secrets.iter().for_each(|secret| assert!(!told.contains(secret), "{secret} is in {told}"));
+}
+
+#[test]
+fn a_near_miss_in_a_faulty_login_and_a_misplaced_cookie_are_hidden() {
+    let mock = Served::mock("rcon --set password=Tr0ub4dor3xyz");
+    for login in ["AUTH Tr0ub4Dxr3xyz\n", "auth Tr0ub4Dxr3xyz", "AUTH wholly-other\n"] {
+        Console::connect(mock.at("tcp")).ask(login);
+    }
+    let told = mock.call("GET /journal", "").to_string() + &mock.sandbox.await_text("log", "#3 >");
+    ["Tr0ub4", "r3xyz", "wholly"]
+        .iter()
+        .for_each(|piece| assert!(!told.contains(piece) && !told.contains(&hex::encode(piece)), "{told}"));
+
+    let mock = Served::mock("matchmaking --quiet");
+    let mut login = connect(mock.at("http"));
+    login.write_all(b"POST /api/v1/auth/provider/steam/login?token=t HTTP/1.0\r\n\r\n").unwrap();
+    let cookie =
+        std::io::read_to_string(login).unwrap().split_once("bhvrSession=").unwrap().1[..36].to_owned();
+    http(mock.at("http"), &format!("GET /api/v1/match/{cookie}"), &format!("X-Session: {cookie}\r\n"), "");
+    assert!(!mock.call("GET /journal", "").to_string().contains(&cookie));
+}
+
+#[test]
+fn a_pattern_sees_what_was_sent_and_not_what_is_shown() {
+    let mock =
+        MockServer::builder("rcon").set("password", "diamond").set("max_message", 1 << 20).start().unwrap();
+    let mut console = Console::connect(mock.address());
+    console.ask("AUTH diamond");
+    console.ask(&format!("CMD give diamond {}end", "x".repeat(100_000)));
+    let count = |pattern| mock.received(pattern).unwrap().len();
+    assert_eq!([count(json!({"key": "diamond"})), count(json!({"key": {"$not": "diamond"}}))], [1, 0]);
+    assert_eq!(
+        [
+            count(json!({"text": {"$regex": "^give diamond x+end$"}})),
+            count(json!({"text": {"$not": {"$contains": "end"}}}))
+        ],
+        [1, 0]
+    );
+    let settings = mock.call("GET", "/settings", Value::Null).unwrap();
+    mock.call("PATCH", "/settings", settings).unwrap();
+    assert_eq!(Console::connect(mock.address()).ask("AUTH diamond"), "AUTH");
+}
+
+#[test]
+fn abandoned_waits_give_up_their_places() {
+    let mock = Served::mock("rcon");
+    let wait = b"GET /journal?within=10m HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    (0..260).for_each(|_| _ = connect(mock.at("admin")).write_all(wait));
+    let is_answered = || {
+        let mut stream = connect(mock.at("admin"));
+        stream
+            .write_all(b"GET /state HTTP/1.0\r\nHost: localhost\r\n\r\n")
+            .and_then(|()| std::io::read_to_string(stream))
+            .is_ok_and(|answer| !answer.is_empty())
+    };
+    assert!((0..600).any(|_| is_answered() || {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        false
+    }));
 }
 
 #[test]

@@ -152,10 +152,96 @@ fn what_the_capture_lacks_is_nobodys_fault() {
 }
 
 #[test]
+fn half_a_message_when_the_peer_leaves_is_not_a_pass() {
+    let mut stream = login();
+    stream.server("RCON 1 LOG no NUL\n").segment(0, "F", b"").segment(1, "F", b"");
+    inspect("rcon", &stream.packets).shows(4, &["ended inside a message"]);
+    let mut file = pcap(DataLink::RAW, &[], &stream.packets[..9], usize::MAX);
+    for packet in &stream.packets[9..] {
+        let mut late = pcap(DataLink::RAW, &[], std::slice::from_ref(packet), usize::MAX).split_off(24);
+        late[..4].fill(1);
+        file.extend(late);
+    }
+    inspect_file("rcon", &file).shows(1, &["the server broke RCON-1"]);
+}
+
+#[test]
+fn after_a_gap_a_fault_that_goes_on_is_found_and_nothing_is_called_met() {
+    let mut stream = login();
+    stream.server("RCON 1 LOG lost\0").server("RCON 1 PING now\0").server("RCON 1 PING now\0");
+    stream.packets.remove(8);
+    let ran = inspect("rcon --name x --report json=r.json", &stream.packets);
+    ran.shows(
+        1,
+        &[
+            "the server broke RCON-5",
+            "pass rcon/client/documented/RCON-1 ",
+            "never exercised by rcon/server: RCON-1,",
+        ],
+    );
+}
+
+#[test]
+fn a_late_capture_of_http_is_paired_and_an_upgrade_ends_the_judging() {
+    let mut stream = Stream::open([CLIENT, SERVER]);
+    stream.client("HEAD / HTTP/1.1\r\n\r\n").server("HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n");
+    stream
+        .client("GET / HTTP/1.1\r\n\r\n")
+        .server("HTTP/1.1 101 Switching Protocols\r\n\r\n\x01\x02")
+        .client("\x01\x02")
+        .segment(1, "F", b"");
+    [0, 1, 2]
+        .into_iter()
+        .for_each(|late| _ = inspect("http", &stream.packets[late..]).shows(0, &["messages: 4,"]));
+}
+
+#[test]
+fn datagrams_that_read_both_ways_do_not_make_the_client_a_server() {
+    let sandbox = Sandbox::new();
+    let datagram = |(from, message): (&str, &str)| {
+        let bytes =
+            hex::decode(sandbox.run(&format!("encode battleye --from {from} '{message}'")).output.trim())
+                .unwrap();
+        let (ports, mut packet) =
+            (if from == "client" { [CLIENT, SERVER] } else { [SERVER, CLIENT] }, Vec::new());
+        PacketBuilder::ipv4(HOST, HOST, 64)
+            .udp(ports[0], ports[1])
+            .write(&mut packet, &bytes)
+            .map(|()| packet)
+            .unwrap()
+    };
+    let [ack, login, result] = [
+        ("client", "ack"),
+        ("client", r#"{"type":"login","password":"hunter22"}"#),
+        ("server", "login_result"),
+    ]
+    .map(datagram);
+    inspect("battleye", &[vec![ack; 20], vec![login, result]].concat()).shows(0, &["udp=5000"]);
+}
+
+#[test]
+fn a_password_that_was_never_given_is_learned_even_from_a_faulty_login() {
+    for login in ["RCON 1 AUTH Zq8vKpw3xT\0", "RCON 1 auth Zq8vKpw3xT\0"] {
+        let mut stream = Stream::open([CLIENT, SERVER]);
+        stream.client(login).server("RCON 1 LOG it is Zq8vKpw3xT\0").server("RCON 1 PING Zq8vKpw3xT\0");
+        let ran = inspect("rcon --show-players --report json=-", &stream.packets);
+        assert!(
+            !ran.shows(1, &["it is ****"]).output.contains("Zq8v")
+                && !ran.output.contains(&hex::encode("Zq8v")),
+            "{}",
+            ran.output
+        );
+    }
+}
+
+#[test]
 fn other_traffic_is_passed_over_unless_its_port_is_named() {
     let mut other = Stream::open([2000, 22]);
     other.server("SSH-2.0\r\n\0").client("\0\0\0\x0c\0");
     inspect("rcon", &[&other.packets[..], &login().packets].concat()).shows(0, &["8 of 12 packets"]);
+    let mut from_the_port = Stream::open([SERVER, 80]);
+    from_the_port.client("GET / HTTP/1.1\0");
+    inspect("rcon", &[&from_the_port.packets[..], &login().packets].concat()).shows(0, &["8 of 11 packets"]);
     inspect("rcon", &other.packets).shows(4, &["none of 4 packets looks like rcon"]);
     inspect("rcon --port 22", &other.packets).shows(1, &["the server broke RCON-2"]);
 }

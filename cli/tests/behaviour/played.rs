@@ -94,6 +94,46 @@ fn each_player_of_a_match_is_followed_by_its_cookie() {
 }
 
 #[test]
+fn a_fault_stays_one_whatever_is_done_later_and_a_reset_makes_none() {
+    for (joins, expected) in [(1, "passed"), (2, "failed")] {
+        let mut mock = Served::mock("matchmaking --seed 7 --report json=r.json");
+        for _ in 0..2 {
+            let mut login = connect(mock.at("http"));
+            login.write_all(b"POST /api/v1/auth/provider/steam/login?token=t HTTP/1.0\r\n\r\n").unwrap();
+            let cookie = std::io::read_to_string(login).unwrap().split_once("set-cookie: ").unwrap().1[..48]
+                .to_owned();
+            for is_poll in [false, false, true][2 - joins..].iter() {
+                let body = format!(r#"{{"category":"c","side":"B","checkOnly":{is_poll}}}"#);
+                assert_eq!(
+                    crate::peer::http(
+                        mock.at("http"),
+                        "POST /api/v1/queue",
+                        &format!("Cookie: {cookie}\r\n"),
+                        &body
+                    )
+                    .0,
+                    200
+                );
+            }
+            mock.call("POST /rules", "{received: {path: /never}, drop: true}");
+            mock.call("POST /reset", "");
+        }
+        mock.terminate();
+        assert_eq!(outcome(&mock, "MM-37"), expected);
+    }
+}
+
+#[test]
+fn a_message_that_is_unfinished_at_the_stop_leaves_its_framing_unchecked() {
+    let mut mock = Served::mock("rcon --report json=r.json");
+    let mut console = Console::connect(mock.at("tcp"));
+    console.0.get_mut().write_all(b"RCON 1 AUTH LetMeIn42\0RCON 1 PI").unwrap();
+    console.hear();
+    mock.terminate();
+    assert_eq!(outcome(&mock, "RCON-1"), "skipped");
+}
+
+#[test]
 fn what_watching_shows_names_real_requirements_and_types() {
     for protocol in Protocol::names().map(|name| Protocol::built_in(name).unwrap()) {
         let dialects: Vec<_> = protocol

@@ -92,6 +92,42 @@ fn rules_stub_patch_and_end_a_conversation() {
 }
 
 #[test]
+fn a_response_is_read_with_the_request_that_the_server_got() {
+    let server = MockServer::start("http").unwrap();
+    let mut web = proxy("http", server.address(), "{received: {method: HEAD}, reply: {status: 204}}");
+    let (mut stream, mut prompt) = (connect(web.at("http")), [0; 25]);
+    let head = b"POST / HTTP/1.1\r\nexpect: 100-continue\r\ncontent-length: 1\r\nconnection: close\r\n\r\n";
+    stream.write_all(b"HEAD / HTTP/1.1\r\n\r\n").and_then(|()| stream.read_exact(&mut [0; 27])).unwrap();
+    stream
+        .write_all(head)
+        .and_then(|()| stream.read_exact(&mut prompt))
+        .and_then(|()| stream.write_all(b"x"))
+        .unwrap();
+    assert!(
+        prompt.starts_with(b"HTTP/1.1 100")
+            && std::io::read_to_string(stream).unwrap().contains("no rule matches")
+    );
+    web.terminate().shows(0, &["messages: 3,"]);
+}
+
+#[test]
+fn a_recorded_refusal_is_expected_exactly() {
+    let server = MockServer::start("source-rcon").unwrap();
+    let mut proxy = proxy("source-rcon --record r.yaml --set password=LetMeIn42", server.address(), "");
+    let mut client = connect(proxy.at("tcp"));
+    client.write_all(b"\x0f\0\0\0\x01\0\0\0\x03\0\0\0guess\0\0").unwrap();
+    proxy.sandbox.await_text("log", "verdict");
+    proxy.terminate();
+    let lenient = MockServer::builder("source-rcon")
+        .rules("{sending: {type: verdict}, patch: {id: 1}}")
+        .start()
+        .unwrap();
+    for (target, status) in [(server.address(), 0), (lenient.address(), 1)] {
+        proxy.sandbox.run(&format!("run r.yaml --target {target}")).shows(status, &["recorded"]);
+    }
+}
+
+#[test]
 fn a_split_reply_passes_as_the_same_datagrams() {
     let server = MockServer::builder("arma3")
         .set("split", "source")
@@ -171,14 +207,15 @@ fn recorded(protocol: &str, profile: &str, settings: &[(&str, &str)], operations
 fn a_recorded_console_has_its_password_as_a_setting() {
     let operations = [
         r#"{"op":"login"}"#,
-        r#"{"op":"command","text":"echo ${x} Tr0ub4dor"}"#,
+        r#"{"op":"command","text":"echo ${x} (Tr0ub4dor)"}"#,
         r#"{"op":"command","text":"echo two"}"#,
     ];
     for (protocol, profile) in [("source-rcon", "srcds"), ("source-rcon", "minecraft"), ("battleye", "arma")]
     {
         let recording = recorded(protocol, profile, &[], &operations);
         assert!(
-            recording.contains(r#"password: "${password}""#) && recording.contains(": two"),
+            recording.contains(r#"password: "${password}""#)
+                && recording.contains("echo $${x} (${password})"),
             "{recording}"
         );
     }

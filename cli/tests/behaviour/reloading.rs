@@ -42,6 +42,17 @@ fn edits_apply_to_open_connections_and_a_broken_one_changes_nothing() {
     assert_eq!(console.ask("PING"), "LOG first");
     edit(&mocks, "own/stubs.yaml", &stub("second"), "is in force");
     assert_eq!(console.ask("PING"), "LOG second");
+    let slip = CONFIG.replace("regions: [EU]", "pasword: NewSecret");
+    assert!(!edit(&mocks, "own/mocks.yaml", &slip, "is not in force").contains("NewSecret"));
+    assert!(
+        !mocks
+            .sandbox
+            .run("mock --config own/mocks.yaml")
+            .shows(2, &["pasword: *********}"])
+            .output
+            .contains("NewSecret")
+    );
+    edit(&mocks, "own/mocks.yaml", CONFIG, "is in force");
     let log = edit(&mocks, "own/stubs.yaml", &stub("third").replace("reply", "rply"), "is not in force");
     assert!(log.contains("stubs.yaml:1:") && log.contains("did you mean `reply`"), "{log}");
     edit(&mocks, "own/mocks.yaml", &CONFIG.replace("EU", "Asia"), "is not in force");

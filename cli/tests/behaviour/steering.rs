@@ -47,6 +47,49 @@ fn the_clock_a_push_and_each_ending_reach_the_peer() {
 }
 
 #[test]
+fn nothing_is_sent_on_a_stalled_connection_and_it_can_be_closed() {
+    let mock = Served::mock("rcon");
+    let mut console = Console::logged_in(mock.at("tcp"));
+    mock.call("DELETE /connections/1?how=stall", "");
+    mock.call("POST /log?line=1.50", "");
+    assert_eq!(
+        mock.call("POST /expect", "{event: lost, within: 1m}")["entries"][0]["message"]["text"],
+        "1.50"
+    );
+    mock.call("DELETE /connections/1", "");
+    assert_eq!(console.hear(), "");
+    mock.call("POST /rules", "{received: {type: ping}, keep: true, then: close}");
+    let mut console = Console::connect(mock.at("tcp"));
+    assert_eq!([console.ask("PING"), console.hear()], ["PONG", ""]);
+}
+
+#[test]
+fn a_udp_peer_is_not_blamed_for_a_login_that_was_taken_from_it() {
+    let sandbox = crate::support::Sandbox::new();
+    let encode = |message| {
+        hex::decode(sandbox.run(&format!("encode battleye --from client '{message}'")).output.trim()).unwrap()
+    };
+    let [login, command] = [r#"{"type":"login","password":"LetMeIn42"}"#, "command"].map(encode);
+    for (method, path, body) in [
+        ("POST", "/reset", Value::Null),
+        ("DELETE", "/connections", Value::Null),
+        ("POST", "/clock", json!({"advance": "1h"})),
+    ] {
+        let mock = MockServer::start("battleye").unwrap();
+        let peer = socket(mock.address());
+        peer.send(&login).map(|_| datagram(&peer)).unwrap();
+        mock.call(method, path, body).unwrap();
+        while mock.call("GET", "/connections", Value::Null).unwrap() != json!([]) {}
+        peer.send(&command).unwrap();
+        mock.expect(json!({"type": "command"})).unwrap();
+        assert_eq!(mock.findings().unwrap(), [] as [Value; 0], "{path}");
+        let stranger = socket(mock.address());
+        stranger.send(&command).unwrap();
+        mock.call("POST", "/expect", json!({"event": "finding", "within": "1m"})).unwrap();
+    }
+}
+
+#[test]
 fn settings_change_without_ending_a_session_and_a_reset_undoes_it() {
     let mock = MockServer::start("arma3").unwrap();
     let peer = socket(mock.address());

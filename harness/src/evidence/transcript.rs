@@ -37,7 +37,7 @@ impl Entry {
         if let Happened::Message(from, message) = &self.what { Some((*from, message)) } else { None }
     }
 
-    pub fn weight(&self) -> usize {
+    fn weight(&self) -> usize {
         self.message().map_or(0, |(_, message)| message.bytes.len())
     }
 }

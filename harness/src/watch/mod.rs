@@ -15,7 +15,8 @@ use sessions::Sessions;
 
 /// How many entries of all connections are kept, for what led up to a fault.
 const RECENT_ENTRIES: usize = 64;
-const RECENT_BYTES: usize = 4 << 20;
+/// Of a heavier message, only the first bytes are evidence.
+const MAX_KEPT_WEIGHT: usize = 128 << 10;
 const EXAMPLES_OF_A_FAULT: usize = 4;
 
 /// Where and when something was seen.
@@ -37,7 +38,6 @@ pub struct Watch {
     judged: Vec<Judged>,
     log: Log,
     recent: VecDeque<Entry>,
-    recent_bytes: usize,
     entries: usize,
     sessions: Option<Sessions>,
 }
@@ -58,7 +58,7 @@ struct Judged {
 struct Faults {
     count: usize,
     examples: Vec<Breach>,
-    /// Of each example, the packet or else the entry, and the connection.
+    /// Of each example, its packet in a capture, and the connection.
     places: Vec<(usize, u64)>,
 }
 
@@ -91,14 +91,19 @@ impl Watch {
             judged,
             log: Log::default(),
             recent: VecDeque::new(),
-            recent_bytes: 0,
             entries: 0,
         }
     }
 
     /// A message, or bytes that are none.
     pub fn message(&mut self, moment: Moment<'_>, from: Side, message: &Arc<Message>) {
-        self.enter(moment, Happened::Message(from, message.clone()));
+        let kept = &match message.weight() > MAX_KEPT_WEIGHT {
+            true => {
+                Arc::new(Message::raw(message.bytes[..message.bytes.len().min(MAX_KEPT_WEIGHT)].to_vec()))
+            }
+            false => message.clone(),
+        };
+        self.enter(moment, Happened::Message(from, kept.clone()));
         self.sessions.iter_mut().for_each(|sessions| sessions.add(moment, from, message));
         let Some(judged) = self.judged.iter_mut().find(|judged| judged.side == from) else { return };
         judged.messages += 1;
@@ -111,7 +116,7 @@ impl Watch {
                 None if message.value.is_null() => format!("the {from} sent bytes that cannot be framed"),
                 None => format!("a message from the {from} is not valid"),
             };
-            self.blame(moment, from, finding, Breach::new(Cause::Message, summary).about(message));
+            self.blame(moment, from, finding, Breach::new(Cause::Message, summary).about(kept));
         }
     }
 
@@ -127,9 +132,33 @@ impl Watch {
         judged.for_each(|judged| _ = judged.doubted.insert(finding.requirement.clone()));
     }
 
-    /// From now on, what spans several messages is no sure sign of a fault.
-    pub fn note_interference(&mut self) {
-        self.sessions.iter_mut().for_each(|sessions| sessions.is_disturbed = true);
+    /// Some of what the side sent could not be judged, so nothing is known to be met.
+    pub fn doubt_all(&mut self, side: Side) {
+        let judged = self.judged.iter_mut().filter(|judged| judged.side == side);
+        judged.for_each(|judged| judged.doubted.extend(judged.watched.exercised_by.keys().cloned()));
+    }
+
+    pub fn learn_passing(&mut self, secrets: &[String]) {
+        self.redactor.learn_passing(secrets);
+    }
+
+    /// Something has come between the two sides of one connection, or of all, so that what spans several
+    /// messages there is no sure sign of a fault.
+    pub fn disturb(&mut self, connection: Option<u64>) {
+        self.sessions.iter_mut().for_each(|sessions| match connection {
+            Some(connection) => sessions.disturb(connection),
+            None => sessions.disturb_all(),
+        });
+    }
+
+    /// Whether it judges what a `beside_mock` with these arguments would.
+    pub fn is_beside(&self, dialect: &Dialect, side: Side, name: &Option<String>) -> bool {
+        let identity = |dialect: &Dialect| {
+            [dialect.protocol.name.clone(), dialect.profile.clone(), dialect.server.clone()]
+        };
+        identity(&self.dialect) == identity(dialect)
+            && self.judged[0].side == side.peer()
+            && self.name == *name
     }
 
     pub fn opened(&mut self, moment: Moment<'_>) {
@@ -159,10 +188,7 @@ impl Watch {
             is_chatter,
         };
         self.entries += 1;
-        while self.recent.len() >= RECENT_ENTRIES || self.recent_bytes > RECENT_BYTES {
-            self.recent_bytes -= self.recent.pop_front().map_or(0, |oldest| oldest.weight());
-        }
-        self.recent_bytes += entry.weight();
+        self.recent.drain(..self.recent.len().saturating_sub(RECENT_ENTRIES - 1));
         self.log.push(self.recent.push_back_mut(entry).clone());
     }
 
@@ -177,7 +203,7 @@ impl Watch {
                 .for_each(|entry| transcript.push(entry.clone()));
             transcript
         };
-        let place = (moment.packet.unwrap_or(self.entries), moment.connection);
+        let place = (moment.packet.unwrap_or(1), moment.connection);
         judged.record(&self.dialect, finding, place, || Breach { transcript: transcript(), ..breach });
     }
 }

@@ -12,7 +12,7 @@ use crate::outcome::milliseconds;
 use crate::{CaseResult, Cause, Outcome, Run, SuiteInfo, Violation};
 
 const NOT_EXERCISED: &str = "nothing that was sent exercises it";
-const DOUBTED: &str = "a rule, a push or the clock interfered, or not all could be followed";
+const DOUBTED: &str = "not all that exercises it could be followed, or something interfered";
 
 impl Watch {
     /// `source` names what was watched. Without `shows_players`, those that a server names are hidden.
@@ -42,21 +42,16 @@ impl Watch {
         for judged in &mut self.judged {
             let Some(invariant) = judged.watched.invariant else { continue };
             for (id, kinds) in &judged.watched.exercised_by {
-                let is_missed =
-                    sessions.has_gaps || kinds.iter().any(|kind| sessions.unfollowed.contains(kind));
+                let is_missed = kinds.iter().any(|kind| sessions.unfollowed.contains(kind));
                 judged.doubted.extend(is_missed.then(|| id.clone()));
             }
             for exchanges in &sessions.sessions {
-                let place = (self.entries, exchanges[0].actor.parse().unwrap_or(0));
+                let place = (1, exchanges[0].actor.parse().unwrap_or(0));
                 let breach = || {
                     Breach::new(Cause::Message, "the client that logged in here did not keep to the protocol")
                 };
-                for finding in invariant(exchanges, &Captures::new()) {
-                    match sessions.is_disturbed {
-                        true => _ = judged.doubted.insert(finding.requirement),
-                        false => judged.record(&self.dialect, &finding, place, breach),
-                    }
-                }
+                let findings = invariant(exchanges, &Captures::new());
+                findings.iter().for_each(|finding| judged.record(&self.dialect, finding, place, breach));
             }
         }
     }

@@ -83,10 +83,10 @@ impl Machine for V2Game {
     fn reconfigure(
         &mut self,
         dialect: &Arc<Dialect>,
-        _: Duration,
+        now: Duration,
         actions: &mut Vec<Action>,
     ) -> netconform_syntax::Result<()> {
-        self.session.reconfigure(&dialect.settings);
+        self.session.reconfigure(&dialect.settings, now);
         let mut reports = Vec::from_iter(self.game.reconfigure(&dialect.settings).then(|| self.live_state()));
         let status = dialect.settings.integer("status");
         if std::mem::replace(&mut self.first_status, status) != status {

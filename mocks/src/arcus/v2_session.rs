@@ -60,8 +60,10 @@ impl Session {
         }
     }
 
-    pub fn reconfigure(&mut self, settings: &Settings) {
+    pub fn reconfigure(&mut self, settings: &Settings, now: Duration) {
         *self = Self { peer: self.peer.take(), ..Self::new(self.side, settings) };
+        let next_health = self.peer.iter_mut().flat_map(|peer| &mut peer.next_health);
+        next_health.for_each(|due| *due = (now + self.health_interval).min(*due));
     }
 
     /// The connection, once its handshake is done.

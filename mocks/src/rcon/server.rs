@@ -180,7 +180,7 @@ impl Machine for Server {
     fn reconfigure(
         &mut self,
         dialect: &Arc<Dialect>,
-        _: Duration,
+        now: Duration,
         actions: &mut Vec<Action>,
     ) -> netconform_syntax::Result<()> {
         let old = std::mem::replace(self, Self::new(&dialect.settings));
@@ -190,7 +190,16 @@ impl Machine for Server {
             self.clients.iter_mut().filter_map(|(id, session)| Some((*id, session.as_mut()?)))
         {
             match self.console.admit(old.console.key(session.access)) {
-                Some(access) => session.access = access,
+                Some(access) => {
+                    self.timers.remove(&(session.due, id));
+                    let due = if session.owes_pong {
+                        session.due
+                    } else {
+                        session.due.min(now + self.ping_interval)
+                    };
+                    (session.access, session.due) = (access, due);
+                    self.timers.insert((due, id));
+                }
                 None => revoked.push(id),
             }
         }

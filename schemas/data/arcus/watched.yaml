@@ -5,5 +5,4 @@ client:
   ARCUS-6: [soft_stop, metadata, custom_command]
 server: *both
 beside_mock:
-  client: {ARCUS-1: initialization, ARCUS-14: hello_reply, ARCUS-24: health}
-  server: {ARCUS-13: hello, ARCUS-24: health}
+  client: {ARCUS-1: initialization}

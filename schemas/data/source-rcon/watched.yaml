@@ -1,5 +1,3 @@
 # What a conversation shows in full, by role: each requirement with the message types that exercise it.
 client: &both {SRCON-1: any, SRCON-2: any}
 server: {<<: *both, SRCON-35: any}
-beside_mock:
-  client: {SRCON-19: auth}

@@ -6,6 +6,7 @@ mod routes;
 
 use std::future::poll_fn;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use netconform_protocols::{Dialect, Overrides, Protocol, Side};
@@ -25,6 +26,8 @@ const MAX_CONNECTIONS: usize = 256;
 const MAX_BODY_BYTES: usize = 1 << 20;
 /// A connection on which nothing happens for this long is closed.
 const IDLE_LIMIT: Duration = Duration::from_secs(120);
+/// A client may close its own half, and still read.
+const HALF_CLOSE_PATIENCE: Duration = Duration::from_secs(2);
 
 /// What anyone may fetch, since none of it tells of a mock.
 const FILES: [(&str, &str, &str); 4] = [
@@ -88,7 +91,10 @@ async fn converse(connection: Connection, dialect: Arc<Dialect>, guard: Arc<Guar
     link.serve_mock(false, false);
     while let Ok(event) = timeout(IDLE_LIMIT, poll_fn(|cx| link.poll_event(cx, true))).await {
         let (mut response, is_last) = match event {
-            Event::Received { message, .. } => (respond(&message.value, &guard, &service).await, false),
+            Event::Received { message, .. } => tokio::select! {
+                response = respond(&message.value, &guard, &service) => (response, false),
+                () = desertion(&mut link), if message.value["path"] == "/expect" || message.value["path"] == "/journal" => return,
+            },
             Event::Junk { bytes, .. } => {
                 let fault = &bytes.findings[0];
                 (
@@ -116,6 +122,15 @@ async fn converse(connection: Connection, dialect: Arc<Dialect>, guard: Arc<Guar
             return;
         }
     }
+}
+
+/// Completes a little after the client has closed, so that a call which waits does not hold its place for nobody.
+async fn desertion(link: &mut Link) {
+    poll_fn(|cx| {
+        if link.poll_event(cx, false).is_ready() || link.is_spent() { Poll::Ready(()) } else { Poll::Pending }
+    })
+    .await;
+    tokio::time::sleep(HALF_CLOSE_PATIENCE).await;
 }
 
 fn reply(status: u16, content_type: &str, text: &str) -> Value {

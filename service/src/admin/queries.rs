@@ -6,15 +6,14 @@ use std::time::Duration;
 use netconform_protocols::{Captures, Dialect, Names, Pattern, Redactor};
 use netconform_syntax::{Node, Result};
 use serde_json::{Value, json};
+use tokio::task::spawn_blocking;
 use tokio::time::{Instant, timeout_at};
 
 use super::Refusal;
-use crate::journal::Journal;
+use crate::journal::{EVENTS, Entry, Journal, Page};
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(5);
 const MAX_WAIT: Duration = Duration::from_secs(600);
-#[rustfmt::skip]
-const EVENTS: [&str; 8] = ["received", "sent", "lost", "junk", "finding", "opened", "closed", "note"];
 
 pub(super) struct Query {
     event: Option<&'static str>,
@@ -30,12 +29,9 @@ pub(super) struct Query {
 /// What a query has found so far.
 #[derive(Default)]
 struct Found {
-    entries: Vec<Arc<Value>>,
-    /// The last entry that fits all but the pattern.
-    nearest: Option<Arc<Value>>,
-    forgotten: u64,
-    last_id: u64,
-    cleared: u64,
+    page: Page,
+    /// The last entry that fits all but the pattern, and whether it has the wanted type.
+    nearest: Option<(bool, Arc<Entry>)>,
 }
 
 impl Query {
@@ -82,48 +78,45 @@ impl Query {
         })
     }
 
-    fn look(&self, journal: &Journal, mut found: Found) -> Found {
-        let page = journal.after(found.last_id);
-        if page.cleared != found.cleared {
-            found = Found::default();
-        }
-        for entry in page.entries {
-            let is_meant = self.event.is_none_or(|event| entry["event"] == event)
-                && self.connection.is_none_or(|id| entry["connection"] == id)
-                && self.endpoint.as_ref().is_none_or(|endpoint| entry["endpoint"] == *endpoint);
-            match is_meant.then(|| {
-                self.pattern
-                    .as_ref()
-                    .is_none_or(|pattern| pattern.accepts(&entry["message"], &Captures::new()))
-            }) {
-                Some(true) => found.entries.push(entry),
-                // One of the wanted type tells the most.
-                Some(false) => {
-                    let wanted = self.pattern.as_ref().and_then(|pattern| pattern.literal("type"));
-                    let is_near = |entry: &Value| entry["message"].get("type") == wanted;
-                    found.nearest =
-                        found.nearest.filter(|known| is_near(known) && !is_near(&entry)).or(Some(entry));
+    fn look(&self, page: Page, earlier: Found) -> Found {
+        let (mut found, entries) =
+            (Found { page: Page { entries: earlier.page.entries, ..page }, ..earlier }, page.entries);
+        found.page.forgotten += earlier.page.forgotten;
+        let is_meant = |entry: &Arc<Entry>| {
+            self.event.is_none_or(|event| entry.event == event)
+                && self.connection.is_none_or(|id| entry.connection == id)
+                && self.endpoint.as_ref().is_none_or(|endpoint| entry.dialect.endpoint == *endpoint)
+        };
+        for entry in entries.into_iter().filter(is_meant) {
+            match self.pattern.as_ref().map(|pattern| (pattern, entry.message())) {
+                Some((_, None)) => found.page.forgotten += 1,
+                Some((pattern, Some(message))) if !pattern.accepts(&message.value, &Captures::new()) => {
+                    let is_near = message.value.get("type") == pattern.literal("type");
+                    found.nearest = found
+                        .nearest
+                        .filter(|(was_near, _)| *was_near && !is_near)
+                        .or(Some((is_near, entry)));
                 }
-                None => {}
+                _ => found.page.entries.push(entry),
             }
         }
-        Found {
-            forgotten: found.forgotten + page.forgotten,
-            last_id: page.last_id.max(found.last_id),
-            cleared: page.cleared,
-            ..found
-        }
+        found
     }
 
-    async fn gather(self: &Arc<Self>, journal: &Arc<Journal>, wanted: usize, wait: Duration) -> Found {
-        let (deadline, mut found) =
-            (Instant::now() + wait, Found { last_id: self.after, ..Found::default() });
+    /// A wait ends if the journal is cleared, since what follows is another test's.
+    async fn gather(self: &Arc<Self>, journal: &Journal, wanted: usize, wait: Duration) -> Found {
+        let (deadline, mut found, mut after, mut clearings) =
+            (Instant::now() + wait, Found::default(), self.after, None);
         loop {
-            let (grown, query, own) = (journal.grown.notified(), self.clone(), journal.clone());
-            found = tokio::task::spawn_blocking(move || query.look(&own, found)).await.unwrap_or_default();
-            if found.entries.len() >= wanted
+            let (changed, query, page) = (journal.changed.notified(), self.clone(), journal.after(after));
+            if *clearings.get_or_insert(page.clearings) != page.clearings {
+                return found;
+            }
+            after = after.max(page.last_id);
+            found = spawn_blocking(move || query.look(page, found)).await.unwrap_or_default();
+            if found.page.entries.len() >= wanted
                 || Instant::now() >= deadline
-                || timeout_at(deadline, grown).await.is_err()
+                || timeout_at(deadline, changed).await.is_err()
             {
                 return found;
             }
@@ -133,7 +126,7 @@ impl Query {
     pub async fn search(self, journal: &Arc<Journal>) -> Value {
         let query = Arc::new(self);
         let found = query.gather(journal, 1, query.within.unwrap_or_default()).await;
-        found.to_json(query.count.unwrap_or(usize::MAX))
+        show(found.page, query.count.unwrap_or(usize::MAX), journal).await
     }
 
     pub async fn expect(
@@ -143,33 +136,42 @@ impl Query {
     ) -> std::result::Result<Value, Refusal> {
         let (wanted, wait, query) =
             (self.count.unwrap_or(1), self.within.unwrap_or(DEFAULT_WAIT), Arc::new(self));
-        let found = query.gather(journal, wanted, wait).await;
-        let mut answer = found.to_json(usize::MAX);
-        if found.entries.len() >= wanted {
+        let Found { page, nearest } = query.gather(journal, wanted, wait).await;
+        let (count, mut answer) = (page.entries.len(), show(page, usize::MAX, journal).await);
+        if count >= wanted {
             return Ok(answer);
         }
-        let mut error = format!("{} of {wanted} came within {wait:?}", found.entries.len());
-        let nearest = found.nearest.as_ref().zip(query.pattern.as_ref());
-        if let Some((entry, mismatch)) = nearest.and_then(|(entry, pattern)| {
-            Some((entry, pattern.mismatch(&entry["message"], &Captures::new())?))
-        }) {
-            error += &match redactor.is_secret(&mismatch.path) {
-                true => format!("; `{}` is secret, and the journal holds only `***` for it", mismatch.path),
-                false => format!(
-                    "; entry {} has {} for `{}`, not {}",
-                    entry["id"], mismatch.actual, mismatch.path, mismatch.expected
-                ),
-            };
-            answer["nearest"] = Value::clone(entry);
+        let mut error = format!("{count} of {wanted} came within {wait:?}");
+        if let Some(((_, entry), pattern)) = nearest.zip(query.pattern.as_ref()) {
+            answer["nearest"] = entry.to_json(&mut journal.screen());
+            let mismatch = |message: &Value| pattern.mismatch(message, &Captures::new());
+            let (real, shown) = (
+                entry.message().and_then(|message| mismatch(&message.value)),
+                mismatch(&answer["nearest"]["message"]),
+            );
+            error.extend(real.map(|real| {
+                match shown.filter(|shown| (&shown.path, &shown.actual) == (&real.path, &real.actual)) {
+                    Some(_) => format!(
+                        "; entry {} has {} for `{}`, not {}",
+                        entry.id, real.actual, real.path, real.expected
+                    ),
+                    None => format!("; entry {} differs in `{}`, which holds a secret", entry.id, real.path),
+                }
+            }));
         }
         answer["error"] = redactor.text(&error).into();
         Err(Refusal { status: 417, body: answer })
     }
 }
 
-impl Found {
-    fn to_json(&self, limit: usize) -> Value {
-        let newest = &self.entries[self.entries.len().saturating_sub(limit)..];
-        json!({"count": self.entries.len(), "forgotten": self.forgotten, "last": self.last_id, "cleared": self.cleared, "entries": newest})
-    }
+/// With the newest `limit` entries. It is done on another thread, so as to hold up no mock.
+async fn show(page: Page, limit: usize, journal: &Arc<Journal>) -> Value {
+    let journal = journal.clone();
+    let show = move || {
+        let newest = page.entries[page.entries.len().saturating_sub(limit)..].iter();
+        let mut shown = json!({"count": page.entries.len(), "forgotten": page.forgotten, "last": page.last_id, "cleared": page.cleared});
+        shown["entries"] = newest.map(|entry| entry.to_json(&mut journal.screen())).collect();
+        shown
+    };
+    spawn_blocking(show).await.unwrap_or_default()
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use netconform_protocols::{Captures, Dialect, Names, Redactor};
-use netconform_syntax::{Error, Node, closest};
+use netconform_syntax::{Error, Key, Kind, Node, closest};
 use netconform_transport::{Finish, Rule, Stop};
 use serde_json::{Map, Value, json};
 
@@ -87,17 +87,26 @@ impl Call<'_> {
 
     /// The body, as JSON or YAML, or else the query's parameters.
     fn input(&self) -> Result<Node, Refusal> {
+        // Only where nothing is lost by it, as `1.50` would lose its zero.
         let typed = |value: &Value| {
-            value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| value.clone())
+            let parsed = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+            parsed
+                .filter(|parsed| {
+                    parsed.is_object()
+                        || parsed.is_array()
+                        || value.as_str() == Some(&parsed.to_string()) && !parsed.is_string()
+                })
+                .unwrap_or_else(|| value.clone())
         };
         let given = self.query.as_object().into_iter().flatten().filter(|(name, _)| *name != "mock");
         let query: Map<_, _> = given.map(|(name, value)| (name.clone(), typed(value))).collect();
         let text = match (self.body.trim_start_matches('\u{feff}'), query.is_empty()) {
             (body, _) if body.trim().is_empty() => Value::Object(query).to_string(),
-            // YAML lacks some of JSON's escapes.
-            (body, true) => {
+            // YAML lacks JSON's pairs of escapes for one character.
+            (body, true) if body.to_ascii_lowercase().contains("\\ud") => {
                 serde_json::from_str::<Value>(body).map_or_else(|_| body.to_owned(), |json| json.to_string())
             }
+            (body, true) => body.to_owned(),
             (_, false) => return Err(Refusal::new(400, "give a body or parameters, and not both")),
         };
         Ok(netconform_syntax::parse("the request", &text)?)
@@ -124,7 +133,12 @@ impl Service {
     pub(crate) async fn call(&self, call: Call<'_>) -> Answer {
         let ((route, id), mut mocks) = (call.route()?, self.mocks.lock().await);
         match route {
-            "/mocks" => return Ok(mocks.units.iter().map(Unit::describe).collect()),
+            "/mocks" => {
+                return Ok(call
+                    .input()?
+                    .fields(&[])
+                    .map(|_| mocks.units.iter().map(Unit::describe).collect())?);
+            }
             "/reset" if call.query["mock"].is_null() => {
                 call.input()?.fields(&[])?;
                 for unit in &mut mocks.units {
@@ -153,7 +167,7 @@ impl Service {
             let Mocks { units, last_rule_id, .. } = &mut *mocks;
             let unit = &mut units[at];
             let takes_input = matches!(call.method, "POST" | "PATCH") && route != "/reset"
-                || route.starts_with("/connections");
+                || route.starts_with("/connections") && call.method == "DELETE";
             if !takes_input {
                 input.fields(&[])?;
             }
@@ -164,7 +178,7 @@ impl Service {
                 ("/rules", "POST") => return unit.add_rules(&input, last_rule_id),
                 ("/rules" | "/rules/{id}", _) => unit.remove_rules(id)?,
                 ("/settings", "GET") => return Ok(hide(&redactor, &unit.dialect.settings.to_json())),
-                ("/settings", _) => unit.change_settings(&input)?,
+                ("/settings", _) => unit.change_settings(&input, &journal)?,
                 ("/state", _) => return Ok(hide(&redactor, &unit.control.state())),
                 ("/connections", "GET") => return Ok(unit.list_connections()),
                 ("/reset", _) => unit.reset().await.map_err(|error| Refusal::with_status(409, error))?,
@@ -243,11 +257,21 @@ impl Unit {
         }
     }
 
-    fn change_settings(&mut self, input: &Node) -> Result<(), Refusal> {
+    fn change_settings(&mut self, input: &Node, journal: &Journal) -> Result<(), Refusal> {
         if input.entries()?.is_empty() || input.get("role").is_some() {
             return Err(Refusal::new(400, "give the settings to change, as GET /settings names them"));
         }
-        Ok(self.reconfigure(self.dialect.with(input)?)?)
+        // What was read and is sent back as it was stays as it is, with its secrets.
+        let shown = hide(journal.screen().redactor(), &self.dialect.settings.to_json());
+        let is_new = |(key, value): &&(Key, Node)| value.to_json().ok().as_ref() != shown.get(&*key.name);
+        let changes = input.replaced(Kind::Map(input.entries()?.iter().filter(is_new).cloned().collect()))?;
+        if changes.to_json()?.to_string().contains("\"***\"") {
+            return Err(Refusal::new(
+                400,
+                "`***` stands for a secret that is not shown; give the real value",
+            ));
+        }
+        Ok(self.reconfigure(self.dialect.with(&changes)?)?)
     }
 
     fn list_connections(&self) -> Value {
@@ -263,7 +287,6 @@ impl Unit {
                 format!("the mock has {}; POST /reset starts it again", self.status()),
             ));
         }
-        locked(&self.recorder).note_interference();
         match route {
             "/log" => match self.control.log(input.fields(&["line"])?.required("line")?.text()?) {
                 true => Ok(json!({})),
@@ -271,6 +294,7 @@ impl Unit {
             },
             "/clock" => {
                 self.control.advance(input.fields(&["advance"])?.required("advance")?.duration()?);
+                locked(&self.recorder).disturb_all();
                 Ok(json!({"clock_ms": self.control.now().as_millis() as u64}))
             }
             "/push" => self.push(input),

@@ -9,62 +9,72 @@ use netconform_reports::Screen;
 use netconform_transport::{Event, Observation};
 use serde_json::{Value, json};
 
+pub(crate) const EVENTS: [&str; 8] =
+    ["received", "sent", "lost", "junk", "finding", "opened", "closed", "note"];
+
 const SHOWN_BYTES: usize = 64 << 10;
 const HEX_BYTES: usize = 512;
+/// Of a heavier message only what is shown is kept, so that it does not push out all others.
+const MAX_WEIGHT: usize = 4 << 20;
+/// How far into a response a cookie is looked for.
+const HEAD_BYTES: usize = 256;
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub id: u64,
     at: Duration,
-    connection: u64,
-    dialect: Arc<Dialect>,
-    event: &'static str,
+    pub connection: u64,
+    pub dialect: Arc<Dialect>,
+    pub event: &'static str,
+    /// About how much memory it takes.
+    pub weight: usize,
     what: What,
+    shown: Option<Box<Value>>,
 }
 
 enum What {
     /// The peer's.
     Heard(Arc<Message>),
     /// The mock's, which may be only bytes.
-    Said(Arc<Message>),
+    Said(Side, Arc<Message>),
     Finding(Box<Finding>),
     Note(String),
-    Settled(Arc<Value>),
-}
-
-/// About how much memory it takes.
-pub(super) fn weight_of(value: &Value) -> usize {
-    size_of::<Value>()
-        + match value {
-            Value::String(text) => text.len(),
-            Value::Array(items) => items.iter().map(weight_of).sum(),
-            Value::Object(fields) => {
-                fields.iter().map(|(name, field)| 64 + name.len() + weight_of(field)).sum()
-            }
-            _ => 0,
-        }
+    /// A message that is no longer held.
+    Gone,
 }
 
 impl Entry {
-    pub fn new(id: u64, moment: Moment<'_>, observation: &Observation<'_>) -> Option<Self> {
+    /// The mock plays `side`.
+    pub(super) fn new(
+        id: u64,
+        side: Side,
+        moment: Moment<'_>,
+        observation: &Observation<'_>,
+    ) -> Option<Self> {
         let (event, what) = match *observation {
             Observation::Event(_, Event::Received { message, .. }) => {
                 ("received", What::Heard(message.clone()))
             }
             Observation::Event(_, Event::Junk { bytes, .. }) => ("junk", What::Heard(bytes.clone())),
-            Observation::Event(_, Event::Sent(message)) => ("sent", What::Said(message.clone())),
-            Observation::Event(_, Event::Lost(message)) => ("lost", What::Said(message.clone())),
+            Observation::Event(_, Event::Sent(message)) => ("sent", What::Said(side, message.clone())),
+            Observation::Event(_, Event::Lost(message)) => ("lost", What::Said(side, message.clone())),
             Observation::Event(_, Event::Stalled(finding)) | Observation::Complaint(_, finding) => {
                 ("finding", What::Finding(Box::new(finding.clone())))
             }
             Observation::Doubt(_, finding) => {
-                ("note", What::Note(format!("perhaps through a rule, a push or the clock: {finding}")))
+                ("note", What::Note(format!("perhaps not the peer's fault: {finding}")))
             }
             Observation::Opened(_, peer) => ("opened", What::Note(peer.address.to_string())),
             Observation::Event(_, Event::Closed(ending)) => ("closed", What::Note(ending.to_string())),
             Observation::Closing(_, reason) => ("note", What::Note(format!("closing: {reason}"))),
             Observation::Event(_, Event::Fault(error)) => ("note", What::Note(error.to_string())),
             Observation::NoConnection(error) => ("note", What::Note(error.to_string())),
-            Observation::Event(_, Event::Halt(_)) | Observation::Answer(_) => return None,
+            Observation::Event(_, Event::Halt(_)) | Observation::Answer(_) | Observation::Disturbed(_) => {
+                return None;
+            }
+        };
+        let weight = match &what {
+            What::Heard(message) | What::Said(_, message) => message.weight(),
+            _ => size_of::<Self>(),
         };
         Some(Self {
             id,
@@ -72,19 +82,14 @@ impl Entry {
             connection: moment.connection,
             dialect: moment.dialect.clone(),
             event,
+            weight,
             what,
+            shown: None,
         })
     }
 
-    pub fn weight(&self) -> usize {
-        match &self.what {
-            What::Heard(message) | What::Said(message) => message.bytes.len() + weight_of(&message.value),
-            _ => size_of::<Self>(),
-        }
-    }
-
     /// What the peer did wrong.
-    pub fn faults(&self) -> &[Finding] {
+    pub(super) fn faults(&self) -> &[Finding] {
         match &self.what {
             What::Heard(message) => &message.findings,
             What::Finding(finding) => std::slice::from_ref(finding),
@@ -92,41 +97,64 @@ impl Entry {
         }
     }
 
-    /// Its JSON, which it holds from then on in place of all else.
-    pub fn settle(&mut self, side: Side, screen: &mut Screen) -> Arc<Value> {
+    /// Whether it is too heavy to keep, or the screen has to see it before those that follow.
+    pub(super) fn cannot_wait(&self) -> bool {
+        let sets_cookie = |message: &Message| {
+            let head = &message.bytes[..message.bytes.len().min(HEAD_BYTES)];
+            self.dialect.is_http() && memchr::memmem::find(head, b"cookie:").is_some()
+        };
+        self.weight > MAX_WEIGHT
+            || !self.faults().is_empty()
+            || matches!(&self.what, What::Said(Side::Server, message) if sets_cookie(message))
+            || matches!(&self.what, What::Heard(message) if message.value["headers"].get("set-cookie").is_some())
+    }
+
+    pub(super) fn settle(&mut self, shown: Value) {
+        if self.weight > MAX_WEIGHT || self.event == "junk" {
+            (self.what, self.weight) = (What::Gone, 0);
+        }
+        let shown = Message { value: shown, ..Message::raw(Vec::new()) };
+        self.weight += shown.weight();
+        self.shown = Some(Box::new(shown.value));
+    }
+
+    /// With its secrets, for matching. `None` if it is not held.
+    pub fn message(&self) -> Option<Arc<Message>> {
+        match &self.what {
+            What::Said(side, sent) if sent.value.is_null() => {
+                Some(self.read_back(sent, *side).map_or_else(|| sent.clone(), Arc::new))
+            }
+            What::Heard(message) | What::Said(_, message) => Some(message.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn to_json(&self, screen: &mut Screen) -> Value {
+        if let Some(shown) = &self.shown {
+            return Value::clone(shown);
+        }
         let at_ms = self.at.as_micros() as f64 / 1000.0;
         let mut entry = json!({"id": self.id, "at_ms": at_ms, "connection": self.connection, "endpoint": self.dialect.endpoint, "event": self.event});
-        let mut show = |message: &Message| {
-            let screened = screen.pass(message, SHOWN_BYTES, HEX_BYTES);
-            entry["message"] = screened.value.into();
-            entry["length"] = message.bytes.len().into();
-            entry["hex"] = screened.hex.into();
-            screened.findings
-        };
-        let findings = match &self.what {
-            What::Settled(entry) => return entry.clone(),
-            What::Heard(message) => show(message),
-            What::Said(message) => {
-                show(self.read_back(message, side).as_ref().unwrap_or(message));
-                Vec::new()
+        let mut findings = Vec::new();
+        match (&self.what, self.message()) {
+            (what, Some(message)) => {
+                let screened = screen.pass(&message, SHOWN_BYTES, HEX_BYTES);
+                (entry["message"], entry["length"], entry["hex"]) =
+                    (screened.value.into(), message.bytes.len().into(), screened.hex.into());
+                findings.extend(screened.findings.into_iter().filter(|_| matches!(what, What::Heard(_))));
             }
-            What::Finding(finding) => vec![screen.redactor().finding(finding)],
-            What::Note(note) => {
-                entry["note"] = screen.redactor().text(note).into();
-                Vec::new()
-            }
-        };
+            (What::Finding(finding), _) => findings.push(screen.redactor().finding(finding)),
+            (What::Note(note), _) => entry["note"] = screen.redactor().text(note).into(),
+            _ => {}
+        }
         if !findings.is_empty() {
             entry["findings"] = findings.iter().map(|finding| self.describe(finding, screen)).collect();
         }
-        let entry = Arc::new(entry);
-        self.what = What::Settled(entry.clone());
         entry
     }
 
-    /// Decodes what the mock sent, if that has not been done.
     fn read_back(&self, sent: &Message, side: Side) -> Option<Message> {
-        let mut wire = sent.value.is_null().then(|| Wire::new(&self.dialect, side, Start::Anywhere))?;
+        let mut wire = Wire::new(&self.dialect, side, Start::Anywhere);
         let read = if self.dialect.is_udp() {
             sent.packets().find_map(|datagram| wire.next_datagram(datagram.to_vec()).ok()?)
         } else {

@@ -15,67 +15,69 @@ use serde_json::Value;
 use tokio::sync::Notify;
 
 use crate::recorder::locked;
-use entry::{Entry, weight_of};
+pub(crate) use entry::{EVENTS, Entry};
 
 const MAX_ENTRIES: usize = 10_000;
 const MAX_WEIGHT: usize = 12 << 20;
-/// A heavier entry is cut short at once, so that it does not push out all others.
-const MAX_ENTRY_WEIGHT: usize = 256 << 10;
 const MAX_KINDS_OF_FINDING: usize = 256;
 
 pub(crate) struct Journal {
     side: Side,
-    fresh: Mutex<Fresh>,
-    /// They are older than any that is fresh.
-    shown: Mutex<Ring<(u64, Arc<Value>)>>,
+    kept: Mutex<Kept>,
     screen: Mutex<Screen>,
-    pub grown: Notify,
+    pub changed: Notify,
 }
 
 #[derive(Default)]
-struct Fresh {
-    entries: Ring<Entry>,
+struct Kept {
+    entries: VecDeque<Arc<Entry>>,
+    weight: usize,
     last_id: u64,
     /// The last id when the journal was cleared.
     cleared: u64,
+    clearings: u64,
     /// By requirement and field, each with how often it was seen. They outlast their entries.
     findings: IndexMap<(String, String), (Value, u64)>,
 }
 
-struct Ring<T> {
-    items: VecDeque<(T, usize)>,
-    weight: usize,
-}
-
 /// The entries after some id.
+#[derive(Default)]
 pub(crate) struct Page {
-    pub entries: Vec<Arc<Value>>,
+    pub entries: Vec<Arc<Entry>>,
     /// How many more there were.
     pub forgotten: u64,
     pub last_id: u64,
     pub cleared: u64,
+    pub clearings: u64,
 }
 
-impl<T> Default for Ring<T> {
-    fn default() -> Self {
-        Self { items: VecDeque::new(), weight: 0 }
-    }
-}
-
-impl<T> Ring<T> {
-    fn push(&mut self, item: T, weight: usize) {
-        self.weight += weight;
-        while !self.items.is_empty() && (self.items.len() >= MAX_ENTRIES || self.weight > MAX_WEIGHT) {
-            self.weight -= self.items.pop_front().map_or(0, |(_, weight)| weight);
+impl Kept {
+    fn count_findings(&mut self, entry: &Entry, shown: &Value) {
+        for (fault, finding) in entry.faults().iter().zip(shown["findings"].as_array().into_iter().flatten())
+        {
+            let mut kind = (fault.requirement.clone(), fault.path.clone());
+            // A peer chooses the fields, so past the limit only its requirement tells one from another.
+            if self.findings.len() >= MAX_KINDS_OF_FINDING && !self.findings.contains_key(&kind) {
+                kind.1.clear();
+            }
+            let first = || {
+                let mut finding = finding.clone();
+                (finding["connection"], finding["entry"]) = (entry.connection.into(), entry.id.into());
+                (finding, 0)
+            };
+            self.findings.entry(kind).or_insert_with(first).1 += 1;
         }
-        self.items.push_back((item, weight));
     }
 }
 
 impl Journal {
     pub fn new(dialect: &Arc<Dialect>, side: Side) -> Self {
-        let screen = Mutex::new(Screen::new(dialect));
-        Self { side, fresh: Mutex::default(), shown: Mutex::default(), screen, grown: Notify::new() }
+        Self {
+            side,
+            kept: Mutex::default(),
+            screen: Mutex::new(Screen::new(dialect)),
+            changed: Notify::new(),
+        }
     }
 
     pub fn screen(&self) -> MutexGuard<'_, Screen> {
@@ -83,48 +85,33 @@ impl Journal {
     }
 
     pub fn record(&self, moment: Moment<'_>, observation: &Observation<'_>) {
-        let mut fresh = locked(&self.fresh);
-        let Some(mut entry) = Entry::new(fresh.last_id + 1, moment, observation) else { return };
-        fresh.last_id = entry.id;
-        let mut weight = entry.weight();
-        if weight > MAX_ENTRY_WEIGHT || !entry.faults().is_empty() {
-            let kinds: Vec<_> =
-                entry.faults().iter().map(|fault| (fault.requirement.clone(), fault.path.clone())).collect();
-            let shown = entry.settle(self.side, &mut self.screen());
-            for (kind, finding) in kinds.into_iter().zip(shown["findings"].as_array().into_iter().flatten()) {
-                // A peer chooses the fields, so past the limit only its requirement tells one from another.
-                let is_listed =
-                    fresh.findings.len() < MAX_KINDS_OF_FINDING || fresh.findings.contains_key(&kind);
-                let kind = if is_listed { kind } else { (kind.0, String::new()) };
-                let first = || {
-                    let mut finding = finding.clone();
-                    (finding["connection"], finding["entry"]) =
-                        (shown["connection"].clone(), shown["id"].clone());
-                    (finding, 0)
-                };
-                fresh.findings.entry(kind).or_insert_with(first).1 += 1;
-            }
-            weight = weight_of(&shown);
+        let mut kept = locked(&self.kept);
+        let Some(mut entry) = Entry::new(kept.last_id + 1, self.side, moment, observation) else { return };
+        if entry.cannot_wait() {
+            let shown = entry.to_json(&mut self.screen());
+            kept.count_findings(&entry, &shown);
+            entry.settle(shown);
         }
-        fresh.entries.push(entry, weight);
-        self.grown.notify_waiters();
+        (kept.last_id, kept.weight) = (entry.id, kept.weight + entry.weight);
+        while kept.entries.len() >= MAX_ENTRIES || kept.weight > MAX_WEIGHT {
+            kept.weight -= kept.entries.pop_front().map_or(kept.weight, |oldest| oldest.weight);
+        }
+        kept.entries.push_back(Arc::new(entry));
+        self.changed.notify_waiters();
     }
 
-    /// It may take a while, and holds up no mock.
     pub fn after(&self, id: u64) -> Page {
-        let mut shown = locked(&self.shown);
-        let (entries, last_id, cleared) = {
-            let mut fresh = locked(&self.fresh);
-            (std::mem::take(&mut fresh.entries), fresh.last_id, fresh.cleared)
-        };
-        for (mut entry, _) in entries.items {
-            let value = entry.settle(self.side, &mut self.screen());
-            shown.push((entry.id, value.clone()), weight_of(&value));
+        let Kept { entries, last_id, cleared, clearings, .. } = &*locked(&self.kept);
+        let after = id.clamp(*cleared, *last_id);
+        let entries: Vec<_> =
+            entries.range(entries.partition_point(|entry| entry.id <= after)..).cloned().collect();
+        Page {
+            forgotten: last_id - after - entries.len() as u64,
+            entries,
+            last_id: *last_id,
+            cleared: *cleared,
+            clearings: *clearings,
         }
-        let after = id.clamp(cleared, last_id);
-        let start = shown.items.partition_point(|((own, _), _)| *own <= after);
-        let entries: Vec<_> = shown.items.range(start..).map(|((_, entry), _)| entry.clone()).collect();
-        Page { forgotten: last_id - after - entries.len() as u64, entries, last_id, cleared }
     }
 
     pub fn findings(&self) -> Value {
@@ -133,12 +120,18 @@ impl Journal {
             finding["count"] = (*count).into();
             finding
         };
-        locked(&self.fresh).findings.values().map(counted).collect()
+        locked(&self.kept).findings.values().map(counted).collect()
     }
 
     /// Ids go on counting, so that one which a reader holds never comes to mean another entry.
     pub fn clear(&self) {
-        let mut fresh = locked(&self.fresh);
-        *fresh = Fresh { last_id: fresh.last_id, cleared: fresh.last_id, ..Fresh::default() };
+        let mut kept = locked(&self.kept);
+        *kept = Kept {
+            last_id: kept.last_id,
+            cleared: kept.last_id,
+            clearings: kept.clearings + 1,
+            ..Kept::default()
+        };
+        self.changed.notify_waiters();
     }
 }

@@ -1,6 +1,6 @@
 //! The connections of a capture.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,6 +30,8 @@ type Key = (bool, SocketAddr, SocketAddr);
 pub(super) struct Flows {
     ports: ServerPorts,
     open: HashMap<Key, Flow>,
+    /// Opened by a client that happens to have a server's port.
+    foreign: HashSet<Key>,
     bytes_since_weighing: usize,
     missing_bytes: u64,
 }
@@ -47,7 +49,6 @@ struct Reader {
     id: u64,
     dialect: Arc<Dialect>,
     tap: Tap,
-    has_one_left: bool,
     announced: Vec<u16>,
     missing_bytes: u64,
 }
@@ -58,32 +59,34 @@ impl Reader {
             Moment { dialect: &self.dialect, connection: self.id, at: when.at, packet: Some(when.packet) };
         match piece {
             Piece::Bytes(bytes) => {
-                for message in self.tap.feed(from, bytes) {
-                    witness.message(moment, from, &message);
-                    self.announced.extend((from == Side::Server).then(|| announced_port(&message)).flatten());
+                for message in witness.read(moment, from, &mut self.tap, bytes) {
+                    match from {
+                        Side::Client => self.tap.ask(&message),
+                        Side::Server => self.announced.extend(announced_port(&message)),
+                    }
                 }
             }
             Piece::Gap(length) => {
                 (!self.dialect.is_udp()).then(|| self.tap.lose_place(from));
                 self.missing_bytes += length;
-                witness.watch.note_interference();
+                witness.watch.disturb(Some(self.id));
+                witness.watch.disturb(None);
                 witness.note(moment, &format!("{length} bytes from the {from} are not in the capture"));
             }
-            Piece::End => {
-                _ = witness.ended(
-                    moment,
-                    from,
-                    &mut self.tap,
-                    !std::mem::replace(&mut self.has_one_left, true),
-                )
-            }
+            Piece::End => _ = witness.ended(moment, from, &mut self.tap),
         }
     }
 }
 
 impl Flows {
     pub fn new(ports: ServerPorts) -> Self {
-        Self { ports, open: HashMap::new(), bytes_since_weighing: 0, missing_bytes: 0 }
+        Self {
+            ports,
+            open: HashMap::new(),
+            foreign: HashSet::new(),
+            bytes_since_weighing: 0,
+            missing_bytes: 0,
+        }
     }
 
     /// Who sent it, if it is to or from a server's port.
@@ -93,8 +96,7 @@ impl Flows {
             (Side::Client, (is_udp, packet.source, packet.destination)),
             (Side::Server, (is_udp, packet.destination, packet.source)),
         ];
-        let mut ways =
-            ways.into_iter().filter(|(_, (.., server))| self.ports.get(is_udp, server.port()).is_some());
+        let mut ways = ways.into_iter().filter(|(_, (.., server))| self.ports.get(is_udp, *server).is_some());
         let first = ways.next()?;
         Some(ways.find(|(_, key)| self.open.contains_key(key)).unwrap_or(first))
     }
@@ -102,6 +104,16 @@ impl Flows {
     /// Says whether it belongs to a connection that is judged.
     pub fn take(&mut self, packet: &Packet<'_>, when: When, witness: &mut Witness) -> bool {
         let Some((from, key)) = self.place(packet) else { return false };
+        if let Some(tcp) = packet.tcp.as_ref().filter(|tcp| tcp.syn()) {
+            self.foreign.remove(&key);
+            if tcp.ack() == (from == Side::Client) {
+                (self.foreign.len() >= MAX_FLOWS).then(|| self.foreign.clear());
+                self.foreign.insert(key);
+            }
+        }
+        if self.foreign.contains(&key) {
+            return false;
+        }
         let opening = packet.tcp.as_ref().filter(|tcp| tcp.syn()).map(|tcp| match from {
             Side::Client => tcp.sequence_number(),
             Side::Server => tcp.acknowledgment_number().wrapping_sub(1),
@@ -124,7 +136,7 @@ impl Flows {
                 .announced
                 .drain(..)
                 .zip(learned.iter().cycle())
-                .for_each(|(port, dialect)| self.ports.add(port, dialect.clone()));
+                .for_each(|(port, dialect)| self.ports.add(Some(key.2.ip()), port, dialect.clone()));
         }
         is_over.then(|| self.close(&key, when, witness));
         self.bytes_since_weighing += packet.payload.len();
@@ -141,7 +153,7 @@ impl Flows {
         when: When,
         witness: &mut Witness,
     ) {
-        let Some(dialect) = self.ports.get(is_udp, server.port()).cloned() else { return };
+        let Some(dialect) = self.ports.get(is_udp, server).cloned() else { return };
         witness.connections += 1;
         let moment = Moment {
             dialect: &dialect,
@@ -152,15 +164,10 @@ impl Flows {
         let lateness =
             if is_udp || opening.is_some() { "" } else { ", which was open before the capture began" };
         witness.opened(moment, &format!("{client} to {} {server}{lateness}", dialect.endpoint));
+        (!is_udp && opening.is_none()).then(|| witness.watch.disturb(None));
         let tap = Tap::new(&dialect, opening.is_some());
-        let reader = Reader {
-            id: witness.connections,
-            dialect,
-            tap,
-            has_one_left: false,
-            announced: Vec::new(),
-            missing_bytes: 0,
-        };
+        let reader =
+            Reader { id: witness.connections, dialect, tap, announced: Vec::new(), missing_bytes: 0 };
         self.open.insert(key, Flow { streams: Default::default(), opening, last_packet: 0, reader });
     }
 
@@ -225,8 +232,11 @@ impl Flow {
         if tcp.rst() {
             let moment =
                 Moment { dialect: &reader.dialect, connection: reader.id, at: when.at, packet: None };
-            witness.note(moment, &format!("reset by the {from}"));
+            witness.reset(moment, from, &reader.tap);
             return true;
+        }
+        if !tcp.syn() && !streams[from as usize].has_begun() {
+            reader.tap.lose_place(from);
         }
         let first = tcp.sequence_number().wrapping_add(tcp.syn().into());
         streams[from as usize].add(first, packet.payload, packet.missing, tcp.fin(), &mut |piece| {

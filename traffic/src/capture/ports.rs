@@ -1,7 +1,7 @@
 //! Which ports of a capture are a server's: those that the user names, or those that are seen to speak the protocol.
 
-use std::collections::{BTreeMap, HashMap};
-use std::net::SocketAddr;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use netconform_protocols::{Dialect, Message, Side};
@@ -12,11 +12,15 @@ use crate::tap::Tap;
 
 /// How many packets with a payload decide what a flow speaks.
 const TRIAL_PACKETS: usize = 16;
+/// How many more are looked at while nothing tells which side is the server.
+const TIED_PACKETS: usize = 4096;
+/// From here up, systems hand out ports to clients.
+const FIRST_EPHEMERAL_PORT: u16 = 32_768;
 const MAX_TRIALS: usize = 16_384;
 
-/// By whether it is UDP and the port.
+/// By whether it is UDP, the port, and the host unless any will do.
 #[derive(Default)]
-pub struct ServerPorts(BTreeMap<(bool, u16), Arc<Dialect>>);
+pub struct ServerPorts(BTreeMap<(bool, u16, Option<IpAddr>), Arc<Dialect>>);
 
 impl ServerPorts {
     /// Each is `PORT` for the first endpoint, or `ENDPOINT=PORT`.
@@ -26,17 +30,17 @@ impl ServerPorts {
             let (endpoint, port) = text.split_once('=').unwrap_or((&dialect.endpoint, text));
             let port =
                 port.parse().map_err(|_| Error::new(format!("`{text}` is not a port, or ENDPOINT=PORT")))?;
-            ports.add(port, dialect.at(endpoint)?);
+            ports.add(None, port, dialect.at(endpoint)?);
         }
         Ok(ports)
     }
 
-    pub(super) fn add(&mut self, port: u16, dialect: Arc<Dialect>) {
-        self.0.entry((dialect.is_udp(), port)).or_insert(dialect);
+    pub(super) fn add(&mut self, host: Option<IpAddr>, port: u16, dialect: Arc<Dialect>) {
+        self.0.entry((dialect.is_udp(), port, host)).or_insert(dialect);
     }
 
-    pub(super) fn get(&self, is_udp: bool, port: u16) -> Option<&Arc<Dialect>> {
-        self.0.get(&(is_udp, port))
+    pub(super) fn get(&self, is_udp: bool, address: SocketAddr) -> Option<&Arc<Dialect>> {
+        [Some(address.ip()), None].into_iter().find_map(|host| self.0.get(&(is_udp, address.port(), host)))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -44,8 +48,8 @@ impl ServerPorts {
     }
 
     /// Each as `ENDPOINT=PORT`.
-    pub fn names(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|((_, port), dialect)| format!("{}={port}", dialect.endpoint))
+    pub fn names(&self) -> BTreeSet<String> {
+        self.0.iter().map(|((_, port, _), dialect)| format!("{}={port}", dialect.endpoint)).collect()
     }
 }
 
@@ -57,7 +61,6 @@ pub(super) struct Detector {
 
 struct Trial {
     packets: usize,
-    /// The likeliest first.
     readings: Vec<Reading>,
 }
 
@@ -65,7 +68,9 @@ struct Trial {
 struct Reading {
     server: SocketAddr,
     tap: Tap,
-    score: usize,
+    evidence: usize,
+    /// Valid messages less faulty ones.
+    balance: isize,
 }
 
 /// How much a message says for having been read the right way: one of the other side's has fewer fields, if any.
@@ -91,15 +96,14 @@ impl Detector {
         let (is_udp, mut ends) = (packet.tcp.is_none(), [packet.destination, packet.source]);
         let opener = packet.tcp.as_ref().filter(|tcp| tcp.syn()).map(|tcp| ends[usize::from(tcp.ack())]);
         if (packet.payload.is_empty() && opener.is_none())
-            || ends.iter().any(|end| self.found.get(is_udp, end.port()).is_some())
+            || ends.iter().any(|end| self.found.get(is_udp, *end).is_some())
         {
             return;
         }
         if self.trials.len() >= MAX_TRIALS {
             self.decide_all();
         }
-        // Where nothing else tells, the lower port is the server's.
-        ends.sort_by_key(|end| (end.port(), *end));
+        ends.sort();
         let trial = self.trials.entry((is_udp, ends)).or_insert_with(|| {
             let servers = ends.into_iter().filter(|end| opener.is_none_or(|server| server == *end));
             let endpoints = self.endpoints.iter().filter(|dialect| dialect.is_udp() == is_udp);
@@ -107,7 +111,8 @@ impl Detector {
                 endpoints.clone().map(move |dialect| Reading {
                     server,
                     tap: Tap::new(dialect, false),
-                    score: 0,
+                    evidence: 0,
+                    balance: 0,
                 })
             });
             Trial { packets: 0, readings: readings.collect() }
@@ -115,17 +120,21 @@ impl Detector {
         for reading in trial.readings.iter_mut().filter(|_| !packet.payload.is_empty()) {
             let from = if packet.source == reading.server { Side::Server } else { Side::Client };
             let messages = reading.tap.feed(from, packet.payload);
-            reading.score +=
-                messages.iter().map(|message| evidence(&reading.tap.dialect, from, message)).sum::<usize>();
+            for message in &messages {
+                reading.evidence += evidence(&reading.tap.dialect, from, message);
+                reading.balance += if message.findings.is_empty() { 1 } else { -1 };
+            }
         }
         trial.packets += 1;
-        if trial.packets == TRIAL_PACKETS {
+        if trial.packets >= TRIAL_PACKETS && (trial.packets >= TIED_PACKETS || !trial.is_tied()) {
             trial.decide(&mut self.found);
         }
     }
 
     fn decide_all(&mut self) {
-        self.trials.drain().for_each(|(_, mut trial)| trial.decide(&mut self.found));
+        let mut trials: Vec<_> = self.trials.drain().collect();
+        trials.sort_by_key(|(ends, trial)| (trial.is_tied(), *ends));
+        trials.iter_mut().for_each(|(_, trial)| trial.decide(&mut self.found));
     }
 
     pub fn finish(mut self) -> ServerPorts {
@@ -135,10 +144,31 @@ impl Detector {
 }
 
 impl Trial {
+    fn contenders(&self) -> impl Iterator<Item = &Reading> + Clone {
+        self.readings.iter().filter(|reading| reading.evidence > 0)
+    }
+
+    fn is_tied(&self) -> bool {
+        let best = self.contenders().map(|reading| reading.balance).max();
+        self.contenders().filter(|reading| Some(reading.balance) == best).count() > 1
+    }
+
     fn decide(&mut self, found: &mut ServerPorts) {
-        let best = std::mem::take(&mut self.readings).into_iter().rev().max_by_key(|reading| reading.score);
-        best.filter(|best| best.score > 0)
-            .into_iter()
-            .for_each(|best| found.add(best.server.port(), best.tap.dialect));
+        let is_known = self
+            .readings
+            .iter()
+            .any(|reading| found.get(reading.tap.dialect.is_udp(), reading.server).is_some());
+        let rank = |reading: &&Reading| {
+            (
+                reading.balance,
+                reading.server.port() < FIRST_EPHEMERAL_PORT,
+                reading.evidence,
+                std::cmp::Reverse(reading.server.port()),
+            )
+        };
+        if let Some(best) = self.contenders().max_by_key(rank).filter(|_| !is_known) {
+            found.add(Some(best.server.ip()), best.server.port(), best.tap.dialect.clone());
+        }
+        self.readings.clear();
     }
 }

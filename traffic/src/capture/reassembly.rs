@@ -34,6 +34,10 @@ impl Stream {
         next.saturating_add_signed((sequence.wrapping_sub(next as u32) as i32).into())
     }
 
+    pub fn has_begun(&self) -> bool {
+        self.next.is_some()
+    }
+
     pub fn acknowledge(&mut self, number: u32) {
         if self.next.is_some() {
             self.acknowledged = self.acknowledged.max(self.unwrapped(number));

@@ -95,7 +95,13 @@ impl Proxy {
         Ok(proxy)
     }
 
-    pub fn stop(self) -> (Witness, Option<Recording>) {
+    pub async fn stop(self) -> (Witness, Option<Recording>) {
+        let followed = self.shared.with(|state| std::mem::take(&mut state.followed));
+        drop((self.doors, followed));
+        // Each connection notes what it leaves unjudged as its task is dropped.
+        while Arc::strong_count(&self.shared) > 1 {
+            tokio::task::yield_now().await;
+        }
         let state = self.shared.locked().take().expect("a proxy stops once");
         (state.witness, state.recording)
     }

@@ -16,7 +16,12 @@ use crate::{PORT_FIELD, announced_endpoint, announced_port};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// UDP has no close, and one side of a stream may never finish its own.
 const IDLE_LIMIT: Duration = Duration::from_secs(300);
+/// While this much waits to be written to one side, the other is not read.
+const MAX_BACKLOG: usize = 256 << 10;
+/// Only the replies of rules can pile up this far, and then their own side is not read either.
+const MAX_OWN_BACKLOG: usize = 32 << 20;
 /// Of a split reply that waits for its last part.
+const MAX_HOLD: Duration = Duration::from_millis(200);
 const MAX_HELD_BYTES: usize = 4 << 20;
 
 const SIDES: [Side; 2] = [Side::Server, Side::Client];
@@ -70,9 +75,13 @@ pub(super) async fn run(shared: Arc<Shared>, route: Route, client: Connection) {
         id,
     };
     relay.carry().await;
-    relay
-        .shared
-        .with(|state| state.witness.closed(relay.shared.moment(&relay.route.dialect, id), &mut relay.tap));
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        let moment = self.shared.moment(&self.route.dialect, self.id);
+        self.shared.with(|state| state.witness.closed(moment, &mut self.tap));
+    }
 }
 
 impl Relay {
@@ -82,10 +91,9 @@ impl Relay {
         while self.links.iter().any(Link::is_open) {
             let next = poll_fn(|cx| {
                 self.links.iter_mut().for_each(|link| link.push_out(cx));
-                let may_read = !self.links[Side::Client as usize].is_full();
                 for from in [turn, turn.peer()] {
-                    let may_read =
-                        may_read && (from == Side::Server || !self.links[Side::Server as usize].is_full());
+                    let backlog = |side: Side| self.links[side as usize].backlog();
+                    let may_read = backlog(from.peer()) <= MAX_BACKLOG && backlog(from) <= MAX_OWN_BACKLOG;
                     if let Poll::Ready(relayed) = self.links[from as usize].poll_relayed(cx, may_read) {
                         return Poll::Ready(Some((from, relayed)));
                     }
@@ -93,6 +101,9 @@ impl Relay {
                 idle.as_mut().poll(cx).map(|()| None)
             });
             let Some((from, relayed)) = next.await else {
+                for side in SIDES {
+                    self.release_held(side).await;
+                }
                 let may_linger = self.route.dialect.is_udp() || self.has_ended.contains(&true);
                 if may_linger && last_heard.elapsed() >= IDLE_LIMIT {
                     return;
@@ -106,28 +117,60 @@ impl Relay {
                 Relayed::End(ending) => self.end(from, ending).await,
                 Relayed::Event(event) => self.notice(from, &event),
             }
+            self.note_rules();
+            if self.held.iter().any(|held| !held.bytes.is_empty()) {
+                idle.as_mut().reset(last_heard + MAX_HOLD);
+            }
+        }
+    }
+
+    fn note_rules(&mut self) {
+        if self.links[Side::Client as usize].take_has_fired() {
+            self.shared.with(|state| {
+                // The exchange that the rule met is counted already, so its client cannot be told from others.
+                [Some(self.id), None].into_iter().for_each(|which| state.witness.watch.disturb(which))
+            });
         }
     }
 
     async fn take(&mut self, from: Side, bytes: Vec<u8>) {
-        let (chunk, was_screened) = (Message::raw(bytes), self.is_screened[from as usize]);
-        if !was_screened {
+        // Bytes that cannot be framed are no message to wait for.
+        let (chunk, is_screened) =
+            (Message::raw(bytes), self.is_screened[from as usize] && self.tap.wire(from).is_some());
+        self.is_screened[from as usize] = is_screened;
+        if !is_screened {
             self.pass_bytes(from, &chunk).await;
-        } else if self.route.dialect.is_udp() {
+        }
+        let moment = self.shared.moment(&self.route.dialect, self.id);
+        let messages = self
+            .shared
+            .with(|state| state.witness.read(moment, from, &mut self.tap, &chunk.bytes))
+            .unwrap_or_default();
+        if is_screened && self.route.dialect.is_udp() {
+            if self.held[from as usize].bytes.len() > MAX_HELD_BYTES
+                || messages.iter().any(|whole| whole.bytes == chunk.bytes)
+            {
+                self.release_held(from).await;
+            }
             let held = &mut self.held[from as usize];
             held.cuts.extend((!held.bytes.is_empty()).then_some(held.bytes.len()));
             held.bytes.extend(&chunk.bytes);
         }
-        for message in self.tap.feed(from, &chunk.bytes) {
-            self.shared.with(|state| {
-                state.witness.message(self.shared.moment(&self.route.dialect, self.id), from, &message)
-            });
-            match was_screened {
+        for message in messages {
+            match is_screened {
                 true => self.pass_message(from, &message).await,
-                false => self.record(from, &message),
+                false => self.note_passed(from, &message),
             }
         }
-        if self.held[from as usize].bytes.len() > MAX_HELD_BYTES {
+        // The server cannot ask for the rest of a request that it has not been given, or be heard to.
+        let prompt = self.tap.wire(from).map(|wire| wire.prompt()).filter(|prompt| !prompt.is_empty());
+        if let Some(prompt) = prompt.filter(|_| self.is_screened.contains(&true)) {
+            self.pass_bytes(from.peer(), &Message::raw(prompt.to_vec())).await;
+        }
+    }
+
+    async fn release_held(&mut self, from: Side) {
+        if !self.held[from as usize].bytes.is_empty() {
             let held = self.take_held(from);
             self.pass_bytes(from, &held).await;
         }
@@ -153,12 +196,9 @@ impl Relay {
         if self.route.dialect.is_udp() {
             let held = self.take_held(from);
             (message.bytes, message.cuts) = (held.bytes, held.cuts);
-        } else if message.value.is_null() {
-            // Nothing after it can be framed.
-            self.is_screened[from as usize] = false;
         }
         if from == Side::Server {
-            self.record(from, &message);
+            self.note_passed(from, &message);
             let message = self.with_other_port(from, message).await;
             let client = &mut self.links[Side::Client as usize];
             return if message.value.is_null() {
@@ -169,7 +209,7 @@ impl Relay {
         }
         for message in self.links[Side::Client as usize].pass_in(&message) {
             let message = self.with_other_port(from, message).await;
-            self.record(from, &message);
+            self.note_passed(from, &message);
             self.links[Side::Server as usize].pass_bytes(&message);
         }
     }
@@ -196,7 +236,9 @@ impl Relay {
         Wire::new(dialect, from.peer(), Start::Anywhere).encode(&value).unwrap_or(message)
     }
 
-    fn record(&self, from: Side, message: &Message) {
+    /// `message` is as the server sent or received it.
+    fn note_passed(&mut self, from: Side, message: &Message) {
+        (from == Side::Client).then(|| self.tap.ask(message));
         let port = self.route.target.remote.port;
         self.shared.with(|state| {
             state
@@ -215,7 +257,11 @@ impl Relay {
         }
         let moment = self.shared.moment(&self.route.dialect, self.id);
         let last = self.shared.with(|state| match ending {
-            Ending::PeerClosed => state.witness.ended(moment, from, &mut self.tap, is_first),
+            Ending::PeerClosed => state.witness.ended(moment, from, &mut self.tap),
+            Ending::PeerReset => {
+                state.witness.reset(moment, from, &self.tap);
+                None
+            }
             Ending::Refused => {
                 state.witness.problem(moment, &format!("nothing listens on {}", self.route.target));
                 None
@@ -225,7 +271,7 @@ impl Relay {
                 None
             }
         });
-        last.flatten().into_iter().for_each(|last| self.record(from, &last));
+        last.flatten().into_iter().for_each(|last| self.note_passed(from, &last));
         self.shared.with(|state| {
             state.recording.as_mut().filter(|_| is_first).map(|recording| recording.close(self.id, from))
         });
@@ -247,7 +293,7 @@ impl Relay {
         }
         let moment = self.shared.moment(&self.route.dialect, self.id);
         self.shared.with(|state| match event {
-            Event::Sent(_) => state.witness.note(moment, "a rule sends the client a message"),
+            Event::Sent(_) => state.witness.note(moment, "a rule shapes a message to the client"),
             Event::Lost(_) => state.witness.note(moment, "a rule loses a message to the client"),
             Event::Fault(error) => state.witness.problem(moment, &error.to_string()),
             _ => {}

@@ -54,10 +54,13 @@ impl Control {
     }
 
     fn order(&self, id: ConnectionId, order: Order) -> bool {
-        self.0.state().connections.get_mut(&id).is_some_and(|open| {
-            open.is_disturbed = true;
-            open.mailbox.send(Box::new(order)).is_ok()
-        })
+        self.0.note_disturbance(id);
+        self.0.state().connections.get(&id).is_some_and(|open| open.mailbox.send(Box::new(order)).is_ok())
+    }
+
+    /// For a mock that has taken the place of `earlier`, whose UDP peers carry on unaware.
+    pub fn succeed(&self, earlier: &Self) {
+        self.0.state().cut_off = std::mem::take(&mut earlier.0.state().cut_off);
     }
 
     pub fn set_rules(&self, rules: Arc<RuleSet>) {
@@ -71,9 +74,9 @@ impl Control {
 
     /// The clock jumps, as after a sleep: each timer that is due by then runs once.
     pub fn advance(&self, by: Duration) {
+        self.connections().iter().for_each(|(id, _)| self.0.note_disturbance(*id));
         let mut state = self.0.state();
         state.skipped += by;
-        state.connections.values_mut().for_each(|open| open.is_disturbed = true);
         let now = self.0.now(&state);
         if state.machine.deadline().is_some_and(|due| due <= now) && !state.hung {
             self.0.feed_locked(&mut state, Input::Timer, now);

@@ -5,6 +5,7 @@ mod door;
 mod serve;
 mod shared;
 
+use std::future::pending;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -54,7 +55,9 @@ pub enum Observation<'a> {
     Event(ConnectionId, &'a Event),
     Closing(ConnectionId, &'a str),
     Complaint(ConnectionId, &'a Finding),
-    /// A complaint for which a rule, a pushed message or the advanced clock may be to blame.
+    /// A rule or a user has acted on it, for the first time.
+    Disturbed(ConnectionId),
+    /// A complaint for which such an act, or a quickened clock, may be to blame.
     Doubt(ConnectionId, &'a Finding),
     NoConnection(&'a io::Error),
     Answer(&'a Value),
@@ -82,7 +85,8 @@ impl Mock {
         observer: Observer,
     ) -> Stop {
         let (dialect, home) = &doors[0];
-        self.session(dialect, home.address(), observer).serve(&mut doors, &mut commands).await
+        let session = self.session(dialect, home.address(), observer);
+        session.serve(&mut doors, &mut commands, pending()).await.expect("nothing halts it")
     }
 
     /// `dialect` and `home` are those of the first door.
@@ -106,14 +110,37 @@ impl Session {
         Control(self.shared.clone())
     }
 
-    /// As `Mock::run`. The doors are closed if the mock stops, and stay open if the future is dropped.
+    /// As `Mock::run`, or until `halt`, which leaves the doors open.
     pub async fn serve(
         mut self,
         doors: &mut Vec<(Arc<Dialect>, Door)>,
         commands: &mut mpsc::Receiver<Value>,
+        halt: impl Future<Output = ()>,
+    ) -> Option<Stop> {
+        let mut tasks = JoinSet::new();
+        let stop = tokio::select! {
+            biased;
+            () = halt => None,
+            stop = self.attend(doors, commands, &mut tasks) => Some(stop),
+        };
+        stop.inspect(|_| doors.clear());
+        self.shared.close_all();
+        if stop == Some(Stop::Exited) {
+            // Lets the last replies out.
+            let _ = timeout(EXIT_LINGER, async { while tasks.join_next().await.is_some() {} }).await;
+        }
+        tasks.shutdown().await;
+        stop
+    }
+
+    async fn attend(
+        &mut self,
+        doors: &mut [(Arc<Dialect>, Door)],
+        commands: &mut mpsc::Receiver<Value>,
+        tasks: &mut JoinSet<()>,
     ) -> Stop {
-        let (shared, mut tasks) = (self.shared.clone(), JoinSet::new());
-        let stop = loop {
+        let shared = self.shared.clone();
+        loop {
             shared.unless_hung().await;
             let deadline = {
                 let mut state = shared.state();
@@ -149,15 +176,7 @@ impl Session {
                     }
                 }
             }
-        };
-        doors.clear();
-        shared.state().side_doors.close_all();
-        shared.state().connections.clear();
-        if stop == Stop::Exited {
-            // Lets the last replies out; whatever is slower is dropped with the tasks.
-            let _ = timeout(EXIT_LINGER, tasks.join_all()).await;
         }
-        stop
     }
 
     fn admit(&mut self, connection: Connection, dialect: Arc<Dialect>) -> impl Future<Output = ()> + use<> {

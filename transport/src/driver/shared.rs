@@ -1,7 +1,8 @@
 //! What the tasks of one mock share: its machine, and the carrying out of that machine's actions.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::future::pending;
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -39,6 +40,10 @@ pub(super) struct State {
     pub armed: Option<Duration>,
     /// For each operation that awaits its answer, whether the machine has it.
     operations: VecDeque<bool>,
+    /// UDP peers that were dropped through no fault of theirs, and have no way to know it.
+    pub cut_off: HashSet<SocketAddr>,
+    /// Whether the machine is handling a timer that came sooner than in real time.
+    is_hurried: bool,
     pub hung: bool,
     pub stop: Option<Stop>,
 }
@@ -48,6 +53,14 @@ pub(super) struct Open {
     pub peer: Peer,
     /// A rule or a user has acted on it, so the machine does not know all that its peer has met.
     pub is_disturbed: bool,
+}
+
+impl State {
+    fn cut_off(&mut self, peer: &Peer) {
+        self.cut_off.extend(
+            (peer.dialect.is_udp() && self.cut_off.len() < super::MAX_CONNECTIONS).then_some(peer.address),
+        );
+    }
 }
 
 impl Shared {
@@ -68,6 +81,8 @@ impl Shared {
             asker: None,
             armed: None,
             operations: VecDeque::new(),
+            cut_off: HashSet::new(),
+            is_hurried: false,
             hung: false,
             stop: None,
         };
@@ -97,7 +112,8 @@ impl Shared {
 
     pub fn open(&self, id: ConnectionId, peer: Peer) -> Mailbox {
         let (mailbox, orders) = mpsc::unbounded_channel();
-        self.state().connections.insert(id, Open { mailbox, peer: peer.clone(), is_disturbed: false });
+        let is_disturbed = self.state().cut_off.remove(&peer.address);
+        self.state().connections.insert(id, Open { mailbox, peer: peer.clone(), is_disturbed });
         (self.observer)(Observation::Opened(id, &peer));
         let opening = Opening { endpoint: &peer.dialect.endpoint, port: peer.port, peer: peer.address };
         self.feed(Input::Opened(id, opening), Duration::ZERO);
@@ -105,7 +121,12 @@ impl Shared {
     }
 
     pub fn note_disturbance(&self, id: ConnectionId) {
-        self.state().connections.entry(id).and_modify(|open| open.is_disturbed = true);
+        let is_news = self
+            .state()
+            .connections
+            .get_mut(&id)
+            .is_some_and(|open| !std::mem::replace(&mut open.is_disturbed, true));
+        is_news.then(|| (self.observer)(Observation::Disturbed(id)));
     }
 
     pub fn command(&self, command: Value) {
@@ -141,6 +162,7 @@ impl Shared {
     }
 
     pub fn feed_locked(&self, state: &mut State, input: Input<'_>, not_before: Duration) {
+        state.is_hurried = matches!(input, Input::Timer) && self.scale.is_quick();
         self.act(state, not_before, |machine, now, actions| machine.handle(input, now, actions));
     }
 
@@ -181,16 +203,19 @@ impl Shared {
             Action::Unlisten(port) => state.side_doors.unlisten(port),
             Action::ConnectTo(port) => state.side_doors.dial(port),
             Action::Close(id, reason) => {
-                if post(id, Order::Finish(Finish::Close)) {
+                if post(id, Order::Close) {
                     (self.observer)(Observation::Closing(id, reason));
                 }
             }
             Action::Complain { connection: id, requirement, detail } => {
                 let finding = Finding::unplaced(requirement, "", detail);
-                (self.observer)(match state.connections.get(&id).is_some_and(|open| open.is_disturbed) {
-                    true => Observation::Doubt(id, &finding),
-                    false => Observation::Complaint(id, &finding),
-                });
+                (self.observer)(
+                    match state.is_hurried || state.connections.get(&id).is_some_and(|open| open.is_disturbed)
+                    {
+                        true => Observation::Doubt(id, &finding),
+                        false => Observation::Complaint(id, &finding),
+                    },
+                );
             }
             Action::Answer(answer) => {
                 (self.observer)(Observation::Answer(&answer));
@@ -204,10 +229,19 @@ impl Shared {
     }
 
     /// Tells the machine, once, that a connection is gone.
-    pub fn close(&self, id: ConnectionId) {
-        if self.state().connections.remove(&id).is_some() {
-            self.feed(Input::Closed(id), Duration::ZERO);
+    fn close(&self, id: ConnectionId) {
+        let mut state = self.state();
+        if let Some(open) = state.connections.remove(&id) {
+            open.is_disturbed.then(|| state.cut_off(&open.peer));
+            self.feed_locked(&mut state, Input::Closed(id), Duration::ZERO);
         }
+    }
+
+    /// The machine is not told, since it has stopped.
+    pub fn close_all(&self) {
+        let mut state = self.state();
+        state.side_doors.close_all();
+        std::mem::take(&mut state.connections).values().for_each(|open| state.cut_off(&open.peer));
     }
 
     pub fn dispatch(&self, id: ConnectionId, event: &Event, link: &Link, orders: &mut VecDeque<Order>) {
@@ -226,7 +260,10 @@ impl Shared {
             }
             Event::Junk { bytes, passed_on: true } => self.feed(Input::Junk(id, bytes), Duration::ZERO),
             Event::Stalled(_) => self.feed(Input::Stalled(id), Duration::ZERO),
-            Event::Closed(_) => self.close(id),
+            Event::Closed(ending) => {
+                (*ending == Ending::Forgotten).then(|| self.note_disturbance(id));
+                self.close(id);
+            }
             Event::Halt(halt) => {
                 let mut state = self.state();
                 state.hung = *halt == Finish::Hang;

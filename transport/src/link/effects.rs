@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::armed::Occasion;
 use super::firing::Firing;
 use super::{Event, Link};
-use crate::rules::Happening;
+use crate::rules::{Happening, Trigger};
 use crate::{Finish, Prepared, Split};
 
 type Write = fn(&mut Wire, &Value) -> Result<Message, EncodeError>;
@@ -133,7 +133,10 @@ impl Link {
             Some(period) => self.rules.repeat(firing, period),
             None => self.reply(&mut firing),
         }
-        rule.then.into_iter().for_each(|finish| self.outbox.finish(finish));
+        match self.is_mock && !rule.consumes && matches!(rule.trigger, Trigger::Received(_)) {
+            true => self.deferred = rule.then,
+            false => rule.then.into_iter().for_each(|finish| self.outbox.finish(finish)),
+        }
     }
 
     pub(super) fn reply(&mut self, firing: &mut Firing) {

@@ -88,6 +88,8 @@ pub struct Link {
     ending: Option<Ending>,
     ending_handled: bool,
     write_failed: bool,
+    /// Of a rule that passed its message on: it follows the answer to that.
+    deferred: Option<Finish>,
     stalled: bool,
     is_mock: bool,
     /// Whether `Event::Sent` is wanted for a mock's own messages.
@@ -125,6 +127,7 @@ impl Link {
             ending: None,
             ending_handled: false,
             write_failed: false,
+            deferred: None,
             stalled: false,
             is_mock: false,
             reports_sent: true,
@@ -176,7 +179,7 @@ impl Link {
     }
 
     /// Whether a rule has fired since the last call.
-    pub(crate) fn take_has_fired(&mut self) -> bool {
+    pub fn take_has_fired(&mut self) -> bool {
         std::mem::take(&mut self.rules.has_fired)
     }
 
@@ -207,6 +210,10 @@ impl Link {
     /// How long the pauses between the waiting writes will take.
     pub fn planned_pauses(&self) -> Duration {
         self.outbox.planned_pauses() + self.delayed.longest_wait()
+    }
+
+    pub(crate) fn is_stalled(&self) -> bool {
+        self.stalled
     }
 
     pub fn write_failed(&self) -> bool {

@@ -14,7 +14,7 @@ use crate::rules::Happening;
 const READ_CHUNK: usize = 16 << 10;
 const SMALL_READ: usize = 2 << 10;
 /// Past this much unwritten, a mock stops reading from the peer that causes it.
-pub(super) const THROTTLE_BYTES: usize = 256 << 10;
+const THROTTLE_BYTES: usize = 256 << 10;
 /// Past this much unwritten or unread, the connection is reset.
 const MAX_BUFFERED_BYTES: usize = 64 << 20;
 
@@ -25,6 +25,7 @@ impl Link {
             if let Some(event) = self.events.pop_front() {
                 return Poll::Ready(event);
             }
+            self.deferred.take().into_iter().for_each(|finish| self.outbox.finish(finish));
             if self.stalled || self.connection.is_none() {
                 return Poll::Pending;
             }
@@ -55,7 +56,8 @@ impl Link {
         self.is_choked() && (self.stalled || self.outbox.is_held_up() || !self.delayed.is_empty())
     }
 
-    pub(crate) fn backlog(&self) -> usize {
+    /// About how much memory waits to be written.
+    pub fn backlog(&self) -> usize {
         self.outbox.backlog() + self.delayed.backlog()
     }
 

@@ -35,11 +35,6 @@ impl Link {
         )
     }
 
-    /// Whether so much waits to be written that no more should be given to it.
-    pub fn is_full(&self) -> bool {
-        self.backlog() > super::pump::THROTTLE_BYTES
-    }
-
     /// Writes what can be written now.
     pub fn push_out(&mut self, cx: &mut Context<'_>) {
         while !self.stalled && (self.poll_delayed(cx) || self.poll_write(cx) || self.poll_repeats(cx)) {}

@@ -44,6 +44,9 @@ impl Link {
 
     /// Says whether any of the message goes out.
     pub(super) fn emit(&mut self, message: &Message) -> bool {
+        if self.is_mock && self.outbox.is_finished {
+            return false;
+        }
         let Some(mut firing) = self.rules.fire(Occasion::Event(Happening::Write)) else {
             self.emit_intact(message);
             return true;

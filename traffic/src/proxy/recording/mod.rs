@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use netconform_protocols::{Dialect, Message, Side};
+use netconform_protocols::{Dialect, Message, Side, Start, Wire};
 use netconform_syntax::{Error, Result};
 use serde_json::{Value, json};
 
@@ -38,6 +38,8 @@ pub struct Recording {
     saved_steps: usize,
     /// Whether a limit has ended it early.
     pub is_cut_short: bool,
+    /// HTTP requests that a scenario cannot spell.
+    pub left_out: usize,
 }
 
 /// One connection.
@@ -46,6 +48,7 @@ struct Seat {
     actor: Option<usize>,
     /// What each of its steps has.
     options: Value,
+    has_client_spoken: bool,
     asked: Option<Instant>,
     unanswered: VecDeque<Message>,
 }
@@ -69,6 +72,7 @@ impl Recording {
             bytes: 0,
             saved_steps: 0,
             is_cut_short: false,
+            left_out: 0,
         })
     }
 
@@ -96,6 +100,8 @@ impl Recording {
             return;
         }
         let mut seat = self.seats.remove(&connection).unwrap_or_default();
+        let is_opening = from == Side::Client && !std::mem::replace(&mut seat.has_client_spoken, true);
+        self.values.learn(dialect, from, message, is_opening);
         match (dialect.is_http(), from) {
             (true, Side::Client) => seat.unanswered.push_back(message.clone()),
             (true, Side::Server) => seat
@@ -176,6 +182,13 @@ impl Recording {
             headers.retain(|name, _| {
                 !OWN_HEADERS.contains(&name.as_str()) && (name != "cookie" || known.is_none())
             });
+        }
+        // A query that is not UTF-8 has lost its bytes.
+        if Wire::new(dialect, Side::Server, Start::Anywhere).bytes(&sent).is_err()
+            || sent["query"].to_string().contains('\u{fffd}')
+        {
+            self.left_out += 1;
+            return;
         }
         self.add_send(&options, sent, request);
         self.add_expect(&options, dialect, response);

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use netconform_protocols::{Dialect, Redactor};
+use netconform_protocols::{Dialect, Message, Redactor, Side};
 use serde_json::{Value, json};
 
 use super::yaml::{literal, literal_key};
@@ -56,6 +56,20 @@ impl Values {
         }
     }
 
+    /// To be called for each message, before it becomes a step.
+    pub fn learn(&mut self, dialect: &Dialect, from: Side, message: &Message, is_opening: bool) {
+        self.redactor
+            .learn_passing(&self.redactor.secrets_in(dialect, message, is_opening).unwrap_or_default());
+        // A step leaves out those that the encoder fills in.
+        let numbers = message
+            .value
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, value)| value.is_number() && from == Side::Client);
+        self.chosen.extend(numbers.map(|(name, value)| key(name, value)));
+    }
+
     /// With a zero for each secret byte.
     pub fn harmless_hex(&self, bytes: &[u8]) -> String {
         self.redactor.dump(bytes, &self.redactor.mask(bytes)).replace('*', "0")
@@ -63,7 +77,6 @@ impl Values {
 
     /// A pattern that a server which behaves alike will match, to be the `expect` of step `step`.
     pub fn expectation(&mut self, message: &Value, step: usize) -> Value {
-        self.redactor.learn_fields(message);
         self.pattern(message, "", false, (step, "/expect"))
     }
 
@@ -101,6 +114,10 @@ impl Values {
             {
                 format!("${{{capture}}}").into()
             }
+            // No server makes up such an id: it stands for none, or for a refusal.
+            Value::Number(number) if number.as_i64().is_some_and(|number| number <= 0) && name == "id" => {
+                value.clone()
+            }
             _ if self.holds_secret(name, value) && !varies => present(),
             _ if varies && (self.holds_secret(name, value) || !self.chosen.contains(&key(name, value))) => {
                 let given = Given { name: name.to_owned(), step, pointer: pointer.to_owned(), capture: None };
@@ -130,7 +147,6 @@ impl Values {
 
     /// The message to send. Earlier `steps` are made to capture what it needs.
     pub fn request(&mut self, message: &Value, steps: &mut [Value]) -> Value {
-        self.redactor.learn_fields(message);
         self.template(message, "", false, steps)
     }
 
@@ -174,17 +190,25 @@ impl Values {
         if name.ends_with("hex") {
             return self.hidden(name, &text.into()).as_str().unwrap_or_default().to_owned();
         }
-        let piece = |piece: &str| {
-            let (word, joint) = piece.split_at(piece.trim_end_matches(['/', ' ']).len());
-            let numbered =
-                word.parse::<u64>().ok().filter(|_| name == "path").map(|number| key("id", &number.into()));
-            let variable = self.variable(&numbered.unwrap_or(word.to_owned()), steps);
-            let variable = variable
-                .or_else(|| self.secrets.iter().any(|secret| secret == word).then(|| self.secret(word)));
-            variable.unwrap_or_else(|| literal(word)) + joint
-        };
-        let template: String = text.split_inclusive(['/', ' ']).map(piece).collect();
-        self.redactor.text(&template)
+        let (hidden, mut template, mut start) = (self.redactor.mask(text.as_bytes()), String::new(), 0);
+        for run in hidden.chunk_by(|left, right| left == right) {
+            let piece = &text[text.floor_char_boundary(start)..text.floor_char_boundary(start + run.len())];
+            start += run.len();
+            match run[0] {
+                true => template += &self.variable(piece, steps).unwrap_or_else(|| self.secret(piece)),
+                false => piece
+                    .split_inclusive(['/', ' '])
+                    .for_each(|word| template += &self.word_template(word, name, steps)),
+            }
+        }
+        template
+    }
+
+    fn word_template(&mut self, piece: &str, name: &str, steps: &mut [Value]) -> String {
+        let (word, joint) = piece.split_at(piece.trim_end_matches(['/', ' ']).len());
+        let numbered =
+            word.parse::<u64>().ok().filter(|_| name == "path").map(|number| key("id", &number.into()));
+        self.variable(&numbered.unwrap_or(word.to_owned()), steps).unwrap_or_else(|| literal(word)) + joint
     }
 
     /// The variable for what the server gave under `key`.
