@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import consoles
+import minecraft
 import steam
 from subjects import HERE
 
@@ -29,7 +30,7 @@ def with_section(page: Path, text: str) -> str:
 
 def main() -> int:
     results = consoles.run_all()
-    lines = [*steam.all_verdicts(), *consoles.all_verdicts(results)]
+    lines = [*steam.all_verdicts(), *consoles.all_verdicts(results), *minecraft.all_verdicts()]
     readme, page, headline = ROOT / "README.md", ROOT / "docs/libraries.md", consoles.headline(results)
     problems = [
         *differences(HERE / "verdicts.txt", "\n".join(lines) + "\n"),

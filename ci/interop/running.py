@@ -31,7 +31,7 @@ def run(name: str, suite: str, command: Iterable[str | Path], *options: str) -> 
         subprocess.run(arguments, stdout=log, check=False)
     return [
         Case(
-            case["id"].split("/", 3)[3],
+            case["id"].removeprefix(f"{case['suite']}/{case['profile']}/"),
             case["outcome"],
             {each["id"] for violation in case["violations"] for each in violation["requirements"]},
         )

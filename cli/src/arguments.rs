@@ -35,7 +35,7 @@ impl DialectOptions {
     }
 
     pub fn dialect(&self, protocol: &str) -> Result<Arc<Dialect>> {
-        let (protocol, overrides) = (Protocol::built_in(protocol)?, self.overrides()?);
+        let (protocol, overrides) = (Protocol::load(protocol)?, self.overrides()?);
         let dialect = Dialect::new(&protocol, self.profile.as_deref(), &overrides)?;
         overrides.check_used(&[(&protocol, &dialect.profile)])?;
         Ok(dialect)

@@ -19,7 +19,7 @@ pub use transport::{local_places, places};
 
 use harness::Mocks;
 use protocols::{Dialect, Side};
-use transport::{Mock, TimeScale};
+use transport::{Mock, Rule, TimeScale};
 
 /// The reference mocks, as a subject for the harness.
 pub struct BuiltInMocks;
@@ -31,7 +31,7 @@ impl Mocks for BuiltInMocks {
             dialect: dialect.clone(),
             side,
             machine,
-            rules: Vec::new(),
+            rules: Rule::of_description(dialect, side)?,
             scale: TimeScale::REAL,
             reports_sent: false,
             reports_bytes: false,

@@ -37,7 +37,9 @@ fn is_config(block: &str) -> bool {
 }
 
 fn is_scenario_or_rules(block: &str) -> bool {
-    !is_config(block)
+    let is_description = block.contains("\ndescribes:") || block.contains("\nextends:");
+    !is_description
+        && !is_config(block)
         && !block.starts_with("# netconform.yaml")
         && !block.contains("\nknown:")
         && !block.contains("\nmocks:")

@@ -1,4 +1,4 @@
-//! The loader of scenario and rules files, and the showing of its errors.
+//! The loader of scenario, rules and description files, and the showing of its errors.
 #![no_main]
 
 use std::sync::LazyLock;
@@ -9,7 +9,7 @@ static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir(
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     // It would read whichever file the fuzzer happens to spell.
-    if text.contains("include") || text.contains("schema") {
+    if ["include", "scenarios", ".y", ".j", ".Y", ".J"].iter().any(|word| text.contains(word)) {
         return;
     }
     let path = FOLDER.path().join("scenario.yaml");

@@ -1,16 +1,20 @@
 //! From what the user named to the cases that will run, grouped into suites.
 
+mod described;
+
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use netconform_protocols::{Dialect, Overrides, Protocol, Side};
+use netconform_protocols::{Description, Dialect, Overrides, Protocol, Side};
+pub use netconform_syntax::is_yaml;
 use netconform_syntax::{Error, Node, Result};
 use netconform_transport::Rule;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 use wildmatch::WildMatch;
 
+use self::described::{check_description, described_example, own_probe};
 use crate::Shard;
 use crate::outcome::qualified;
 use crate::scenario::{
@@ -64,6 +68,11 @@ impl Suite {
     /// A case's id with its suite and profile, which a built-in one has already.
     pub fn qualified(&self, case: &Case) -> String {
         qualified(&self.name(), &self.dialect.profile, &case.id)
+    }
+
+    /// What names it on a command line.
+    pub fn source(&self) -> String {
+        format!("{}/{}", self.dialect.protocol.source(), self.dialect.role(self.role))
     }
 
     pub fn name(&self) -> String {
@@ -205,8 +214,16 @@ impl Loader<'_> {
                     .try_for_each(|role| self.built_in(&protocol, profile, role));
             }
         }
+        if let Some((file, role)) =
+            source.rsplit_once('/').filter(|(file, _)| is_yaml(file.as_ref()) && !Path::new(file).is_dir())
+        {
+            return self.described(&Protocol::load(file)?, Some(role));
+        }
+        if path.is_file() && is_yaml(path) && Description::is_one(&netconform_syntax::read(path)?) {
+            return self.described(&Protocol::load(source)?, None);
+        }
         if path.exists() || is_yaml(path) {
-            return self.files(scenario_files(path)?);
+            return self.files(scenario_files(path)?, None);
         }
         let mut suites = Vec::new();
         for name in Protocol::names() {
@@ -216,7 +233,7 @@ impl Loader<'_> {
     }
 
     fn built_in(&mut self, protocol: &Arc<Protocol>, profile: &str, role: &str) -> Result<()> {
-        if !self.seen.insert(format!("{}/{role}/{profile}", protocol.name).into()) {
+        if !self.seen.insert(format!("{}/{role}/{profile}", protocol.source()).into()) {
             return Ok(());
         }
         let texts = [role, "both"].into_iter().flat_map(|folder| {
@@ -226,7 +243,7 @@ impl Loader<'_> {
                 .map(move |(name, text)| (format!("{folder}/{name}"), text))
         });
         let files = on_all_cores(texts.collect(), |(name, text)| {
-            ScenarioFile::new(netconform_syntax::parse(&name, text)?, Origin::BuiltIn)
+            ScenarioFile::of(protocol.clone(), netconform_syntax::parse(&name, text)?, Origin::BuiltIn)
         })?;
         let mut placed = Vec::new();
         for file in files.into_iter().filter(|file| file.holds_for(profile)) {
@@ -235,22 +252,31 @@ impl Loader<'_> {
         self.compile(placed)
     }
 
-    fn files(&mut self, paths: Vec<PathBuf>) -> Result<()> {
+    /// Their cases for one role, or for all that they test.
+    fn files(&mut self, paths: Vec<PathBuf>, role: Option<&str>) -> Result<()> {
         let files = on_all_cores(paths, |path| {
             let root = netconform_syntax::read(&path)?;
             if kind_of(&root)? != FileKind::Scenario {
                 return Ok(None);
             }
             let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
-            Ok(Some((identity, ScenarioFile::new(root, Origin::File(path))?)))
+            Ok(Some((identity, path, root)))
         })?;
-        let mut placed = Vec::new();
-        for (identity, file) in files.into_iter().flatten() {
+        // So that the files of a folder load their description once.
+        let (mut placed, mut protocols) = (Vec::new(), HashMap::new());
+        for (identity, path, root) in files.into_iter().flatten() {
+            let name = root.fields(&FILE_KEYS)?.required("protocol")?;
+            let protocol = protocols
+                .entry(path.with_file_name(name.text()?))
+                .or_insert_with(|| Protocol::named_by(name));
+            let mut file = ScenarioFile::of(protocol.clone()?, root, Origin::File(path))?;
             let own_profile = file.profiles.first().map(String::as_str);
             let profile =
                 self.selection.profile.as_deref().or(own_profile).unwrap_or(file.protocol.default_profile());
             file.protocol.check_profile(profile)?;
-            if self.seen.insert(identity) && file.holds_for(profile) {
+            file.roles
+                .retain(|own| role.is_none_or(|role| role == own) && self.seen.insert(identity.join(own)));
+            if file.holds_for(profile) {
                 let suites = file.roles.iter().map(|role| self.suite(&file.protocol, profile, role));
                 placed.push((suites.collect::<Result<_>>()?, file));
             }
@@ -263,6 +289,11 @@ impl Loader<'_> {
         let mut alike = self.suites.iter().map(|(suite, _)| suite).enumerate().filter(|(_, suite)| {
             suite.dialect.protocol.name == protocol.name && suite.dialect.profile == profile
         });
+        if let Some((_, other)) = alike.clone().find(|(_, suite)| !suite.dialect.protocol.is(protocol)) {
+            let (first, second) = (other.dialect.protocol.source(), protocol.source());
+            return Err(Error::new(format!("`{first}` and `{second}` are two protocols with one name"))
+                .help("name the same one in each scenario's `protocol`, or run them apart"));
+        }
         if let Some((index, _)) = alike.clone().find(|(_, suite)| suite.dialect.role(suite.role) == role) {
             return Ok(index);
         }
@@ -271,6 +302,8 @@ impl Loader<'_> {
             None => Dialect::new(protocol, Some(profile), &self.selection.overrides)?,
         };
         let (dialect, role) = dialect.playing("server")?.0.playing(role)?;
+        // Checked here, since nothing reports a mistake in it once the run has begun.
+        own_probe(&dialect, role).transpose()?;
         let library = BuiltInLibrary::new(&dialect, role);
         self.suites.push((Suite { dialect, role, cases: Vec::new() }, library));
         Ok(self.suites.len() - 1)
@@ -310,7 +343,8 @@ pub fn has_cases(suite: &str) -> bool {
 /// The cases that show whether a subject in `role` speaks `dialect`, if the protocol has any. The first opens a
 /// run. Where that one leaves traces, the last is a lighter one that shows only that the subject is alive.
 pub(crate) fn probes(dialect: &Arc<Dialect>, role: Side, endpoints: &[String]) -> Vec<Case> {
-    let mut cases = built_in_cases(dialect, "probes", role);
+    let own = own_probe(dialect, role).and_then(Result::ok);
+    let mut cases = own.unwrap_or_else(|| built_in_cases(dialect, "probes", role));
     cases.retain(|case| case.fits(endpoints));
     cases.truncate(1 + usize::from(cases.first().is_some_and(|first| first.disruptive)));
     cases
@@ -319,24 +353,22 @@ pub(crate) fn probes(dialect: &Arc<Dialect>, role: Side, endpoints: &[String]) -
 /// The cases of the most particular file for `role` in one of the protocol's folders.
 pub(crate) fn built_in_cases(dialect: &Arc<Dialect>, folder: &str, role: Side) -> Vec<Case> {
     let Some(path) = built_in_paths(dialect, folder, role).into_iter().next() else { return Vec::new() };
-    let cases = ScenarioFile::new(parse_built_in(&path), Origin::BuiltIn)
+    let cases = ScenarioFile::of(dialect.protocol.clone(), parse_built_in(&path), Origin::BuiltIn)
         .and_then(|file| file.cases(dialect, role, &BuiltInLibrary::new(dialect, role)));
     // Only a setting that no message can hold fails here, and the cases have then refused it already.
     cases.unwrap_or_default()
 }
 
-/// The text of a small scenario to start from.
+/// The text of a small scenario to start from, for a file one folder down.
 pub fn example(protocol: &Arc<Protocol>, profile: &str, role: &str) -> Result<String> {
     let (dialect, side) = Dialect::new(protocol, Some(profile), &Overrides::default())?.playing(role)?;
     let path = built_in_paths(&dialect, "examples", side).into_iter().next();
     let text = path.and_then(|path| netconform_scenarios::file(&path));
+    if protocol.description().is_some() {
+        return Ok(described_example(&dialect, side, text));
+    }
     text.map(str::to_owned)
         .ok_or_else(|| Error::new(format!("there is no example for {}/{role}", protocol.name)))
-}
-
-pub fn is_yaml(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| ["yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 /// A file itself, or the YAML files below a folder, leaving out hidden ones.
@@ -364,11 +396,15 @@ enum FileKind {
     Scenario,
     Rules,
     Include,
+    Description,
     /// A project file or a baseline.
     Other,
 }
 
 fn kind_of(root: &Node) -> Result<FileKind> {
+    if Description::is_one(root) {
+        return Ok(FileKind::Description);
+    }
     if root.get("suites").is_some() || root.get("known").is_some() {
         return Ok(FileKind::Other);
     }
@@ -383,7 +419,7 @@ fn kind_of(root: &Node) -> Result<FileKind> {
     })
 }
 
-/// Loads a scenario or rules file without running it, and says what it holds.
+/// Loads a scenario, a rules file or a description without running it, and says what it holds.
 pub fn check_file(path: &Path, profile: Option<&str>, overrides: &Overrides) -> Result<String> {
     let root = netconform_syntax::read(path)?;
     let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
@@ -393,12 +429,21 @@ pub fn check_file(path: &Path, profile: Option<&str>, overrides: &Overrides) -> 
     };
     match kind_of(&root)? {
         FileKind::Include => Ok("definitions, which are checked with the files that include them".to_owned()),
+        FileKind::Description => {
+            let (messages, cases) =
+                check_description(dialect(&Protocol::load(&path.to_string_lossy())?, profile)?, overrides)?;
+            Ok(format!(
+                "a protocol of {}, with {}",
+                counted(messages, "message type"),
+                counted(cases, "case")
+            ))
+        }
         FileKind::Other => Err(root.error("this is neither a scenario nor a rules file")),
         FileKind::Rules => {
             let name = root.get("protocol").ok_or_else(|| {
                 root.error("`protocol` is missing").help("rules are checked against a protocol's fields")
             })?;
-            let protocol = Protocol::built_in(name.text()?).map_err(|error| error.at(&name.span))?;
+            let protocol = Protocol::named_by(name)?;
             let own_profile = root.get("profile");
             if let Some(node) = own_profile {
                 protocol.check_profile(node.text()?).map_err(|error| error.at(&node.span))?;

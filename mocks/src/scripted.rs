@@ -29,7 +29,7 @@ impl Machine for Scripted {
             }
             Input::Opened(id, _) => self.latest = Some(id),
             Input::Command(message) => self.commands.push(message),
-            Input::Junk(id, _) => actions.push(Action::Close(id, "the message is too long")),
+            Input::Junk(id, _) => actions.push(Action::Close(id, "the bytes cannot be framed")),
             Input::Closed(_) if self.side == Side::Client => actions.push(Action::Exit),
             Input::Closed(id) => self.latest = self.latest.filter(|latest| *latest != id),
             Input::Message(..) | Input::Stalled(_) | Input::Listening(_) => {}

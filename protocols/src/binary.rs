@@ -28,26 +28,57 @@ pub(crate) enum Shape {
     Counted,
 }
 
+#[derive(Clone)]
 pub(crate) struct Reader<'a> {
     bytes: &'a [u8],
     pub at: usize,
     /// What missing bytes break.
-    requirement: &'static str,
+    requirement: &'a str,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(bytes: &'a [u8], at: usize, requirement: &'static str) -> Self {
+    pub fn new(bytes: &'a [u8], at: usize, requirement: &'a str) -> Self {
         Self { bytes, at, requirement }
+    }
+
+    /// A reader of other bytes, under the same requirement.
+    pub fn on<'b>(&self, bytes: &'b [u8]) -> Reader<'b>
+    where
+        'a: 'b,
+    {
+        Reader::new(bytes, 0, self.requirement)
+    }
+
+    /// The same reader under another requirement.
+    pub fn citing<'b>(&self, requirement: &'b str) -> Reader<'b>
+    where
+        'a: 'b,
+    {
+        Reader::new(self.bytes, self.at, requirement)
+    }
+
+    /// A reader that ends after the next `length` bytes, which this one passes.
+    #[inline]
+    pub fn part(&mut self, name: &str, length: usize) -> Result<Self, Finding> {
+        let start = self.at;
+        self.take(name, length).map(|_| Self::new(&self.bytes[..self.at], start, self.requirement))
+    }
+
+    /// With the bytes that have been read.
+    pub fn all(&self) -> &'a [u8] {
+        self.bytes
     }
 
     pub fn rest(&self) -> &'a [u8] {
         &self.bytes[self.at..]
     }
 
+    #[cold]
     pub fn fault(&self, path: &str, detail: impl Into<String>) -> Finding {
         Finding::new(self.requirement, path, self.at, detail)
     }
 
+    #[inline]
     pub fn take(&mut self, name: &str, length: usize) -> Result<&'a [u8], Finding> {
         let lack = || self.fault(name, format!("needs {length} bytes, and {} are left", self.rest().len()));
         let taken = self.rest().get(..length).ok_or_else(lack)?;
@@ -77,10 +108,7 @@ impl<'a> Reader<'a> {
                 Shape::Unsigned(width) => self.unsigned(name, width)?.into(),
                 Shape::Id => self.unsigned(name, 8)?.to_string().into(),
                 Shape::I32 => (self.unsigned(name, 4)? as i32).into(),
-                // By way of its shortest spelling, so that 0.1 is not 0.10000000149.
-                Shape::F32 => {
-                    f32::from_bits(self.unsigned(name, 4)? as u32).to_string().parse::<f64>().ok().into()
-                }
+                Shape::F32 => widen(f32::from_bits(self.unsigned(name, 4)? as u32)).into(),
                 Shape::Letter => char::from(self.take(name, 1)?[0]).to_string().into(),
                 Shape::Token => hex::encode(self.take(name, 4)?).into(),
                 Shape::Text | Shape::Counted => {
@@ -130,8 +158,17 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         into.insert("extra_hex".into(), hex::encode(self.rest()).into());
-        Err(self.fault("", format!("{} bytes follow the last field", self.rest().len())))
+        Err(self.excess())
     }
+
+    pub fn excess(&self) -> Finding {
+        self.fault("", format!("{} bytes follow the last field", self.rest().len()))
+    }
+}
+
+/// By way of its shortest spelling, so that 0.1 is not 0.10000000149.
+pub(crate) fn widen(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(f64::NAN)
 }
 
 pub(crate) fn insert_text(into: &mut Fields, name: &str, bytes: &[u8]) {
@@ -154,7 +191,7 @@ impl<'a> From<&'a Fields> for Given<'a> {
 }
 
 impl<'a> Given<'a> {
-    pub fn of(name: &'static str, value: &'a Value) -> Result<Self, EncodeError> {
+    pub fn of(name: &str, value: &'a Value) -> Result<Self, EncodeError> {
         value.as_object().map(Self::from).ok_or_else(|| EncodeError::new(name, "needs a mapping"))
     }
 
@@ -164,7 +201,7 @@ impl<'a> Given<'a> {
 
     fn typed<T>(
         self,
-        name: &'static str,
+        name: &str,
         wanted: impl Display,
         read: impl FnOnce(&'a Value) -> Option<T>,
     ) -> Result<Option<T>, EncodeError> {
@@ -173,45 +210,45 @@ impl<'a> Given<'a> {
         self.get(name).map(|value| read(value).ok_or_else(|| unfit(value))).transpose()
     }
 
-    pub fn at_most(self, name: &'static str, max: u64) -> Result<Option<u64>, EncodeError> {
+    pub fn at_most(self, name: &str, max: u64) -> Result<Option<u64>, EncodeError> {
         self.typed(name, format_args!("a whole number from 0 to {max}"), |value| {
             value.as_u64().filter(|number| *number <= max)
         })
     }
 
-    pub fn signed(self, name: &'static str) -> Result<Option<i32>, EncodeError> {
+    pub fn signed(self, name: &str) -> Result<Option<i32>, EncodeError> {
         self.typed(name, "a whole number of 32 bits with a sign", |value| value.as_i64()?.try_into().ok())
     }
 
-    pub fn flag(self, name: &'static str) -> Result<Option<bool>, EncodeError> {
+    pub fn flag(self, name: &str) -> Result<Option<bool>, EncodeError> {
         self.typed(name, "`true` or `false`", Value::as_bool)
     }
 
-    pub fn text(self, name: &'static str) -> Result<Option<&'a str>, EncodeError> {
+    pub fn text(self, name: &str) -> Result<Option<&'a str>, EncodeError> {
         self.typed(name, "text", Value::as_str)
     }
 
-    pub fn hex(self, name: &'static str) -> Result<Option<Vec<u8>>, EncodeError> {
+    pub fn hex(self, name: &str) -> Result<Option<Vec<u8>>, EncodeError> {
         self.get(name).map(|hex| hex_field(name, hex)).transpose()
     }
 
-    pub fn list(self, name: &'static str) -> Result<&'a [Value], EncodeError> {
+    pub fn list(self, name: &str) -> Result<&'a [Value], EncodeError> {
         Ok(self.typed(name, "a list", Value::as_array)?.map_or(&[], Vec::as_slice))
     }
 
-    pub fn nested(self, name: &'static str) -> Result<Self, EncodeError> {
+    pub fn nested(self, name: &str) -> Result<Self, EncodeError> {
         self.typed(name, "a mapping", Value::as_object).map(Self)
     }
 
     /// Text, or the exact bytes of `NAME_hex`.
-    pub fn bytes(self, name: &'static str) -> Result<Vec<u8>, EncodeError> {
+    pub fn bytes(self, name: &str) -> Result<Vec<u8>, EncodeError> {
         match self.get(&format!("{name}_hex")) {
             Some(hex) => hex_field(name, hex),
             None => Ok(self.text(name)?.unwrap_or_default().into()),
         }
     }
 
-    pub fn write(self, out: &mut Vec<u8>, layout: &[(&'static str, Shape)]) -> Result<(), EncodeError> {
+    pub fn write(self, out: &mut Vec<u8>, layout: &[(&str, Shape)]) -> Result<(), EncodeError> {
         for &(name, shape) in layout {
             match shape {
                 Shape::Unsigned(width) => {
@@ -257,7 +294,7 @@ impl<'a> Given<'a> {
     }
 }
 
-pub(crate) fn put_text(out: &mut Vec<u8>, name: &'static str, bytes: &[u8]) -> Result<(), EncodeError> {
+pub(crate) fn put_text(out: &mut Vec<u8>, name: &str, bytes: &[u8]) -> Result<(), EncodeError> {
     if bytes.contains(&0) {
         return Err(EncodeError::new(name, "cannot hold a NUL, which would end it"));
     }
@@ -265,19 +302,14 @@ pub(crate) fn put_text(out: &mut Vec<u8>, name: &'static str, bytes: &[u8]) -> R
     Ok(())
 }
 
-pub(crate) fn put_counted(out: &mut Vec<u8>, name: &'static str, bytes: &[u8]) -> Result<(), EncodeError> {
+pub(crate) fn put_counted(out: &mut Vec<u8>, name: &str, bytes: &[u8]) -> Result<(), EncodeError> {
     put_count(out, name, bytes.len() as u64, 1)?;
     out.extend(bytes);
     Ok(())
 }
 
 /// Refuses a count that would wrap.
-pub(crate) fn put_count(
-    out: &mut Vec<u8>,
-    name: &'static str,
-    count: u64,
-    width: usize,
-) -> Result<(), EncodeError> {
+pub(crate) fn put_count(out: &mut Vec<u8>, name: &str, count: u64, width: usize) -> Result<(), EncodeError> {
     let max = (1 << (8 * width)) - 1;
     if count > max {
         return Err(EncodeError::new(

@@ -166,13 +166,13 @@ impl Message {
 #[derive(Debug, thiserror::Error)]
 #[error("`{field}` {problem}")]
 pub struct EncodeError {
-    pub field: &'static str,
+    pub field: String,
     pub problem: String,
 }
 
 impl EncodeError {
-    pub(crate) fn new(field: &'static str, problem: impl Into<String>) -> Self {
-        Self { field, problem: problem.into() }
+    pub(crate) fn new(field: impl AsRef<str>, problem: impl Into<String>) -> Self {
+        Self { field: field.as_ref().to_owned(), problem: problem.into() }
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::protocol::{FieldType, Profile};
 use crate::schema::Schema;
-use crate::{Level, Message, Overrides, Protocol, Redactor, Requirement, Settings, Side, Start};
+use crate::{Level, Message, Overrides, Protocol, Redactor, Requirement, Settings, Side, Start, Wire};
 
 /// It also names one endpoint, at first the protocol's first.
 #[derive(Clone)]
@@ -35,13 +35,17 @@ impl Dialect {
         let aliases =
             definition.same_schema.iter().map(|(kind, other)| (kind.as_str(), texts[other.as_str()]));
         let schemas = texts.iter().map(|(kind, text)| (*kind, *text)).chain(aliases);
+        let schemas = match protocol.description().filter(|description| description.reframing.is_none()) {
+            Some(description) => description.schemas.clone(),
+            None => Arc::new(schemas.map(|(kind, text)| (kind.to_owned(), Schema::new(text))).collect()),
+        };
         Ok(Arc::new(Self {
             protocol: protocol.clone(),
             profile: profile.to_owned(),
             endpoint: protocol.endpoints()[0].clone(),
             server: Side::Server.to_string(),
             settings: Arc::new(Settings::new(protocol, profile, overrides)?),
-            schemas: Arc::new(schemas.map(|(kind, text)| (kind.to_owned(), Schema::new(text))).collect()),
+            schemas,
         }))
     }
 
@@ -153,9 +157,15 @@ impl Dialect {
         self.requirements().find(|requirement| requirement.id == id)
     }
 
-    /// Whether `id` is a requirement of other profiles only.
+    /// Whether `id` is a requirement of other profiles only, or of a framing that has been replaced.
     pub fn waives(&self, id: &str) -> bool {
-        self.protocol.requirements().iter().any(|known| known.id == id && !known.holds_in(&self.profile))
+        let reframing = self.protocol.description().and_then(|description| description.reframing);
+        reframing.is_some_and(|reframing| reframing.requirements.contains(&id))
+            || self
+                .protocol
+                .requirements()
+                .iter()
+                .any(|known| known.id == id && !known.holds_in(&self.profile))
     }
 
     /// The requirement that an unfinished message breaks.
@@ -172,9 +182,23 @@ impl Dialect {
         self.schemas.keys().map(String::as_str)
     }
 
+    /// The JSON Schema of a message type.
+    pub fn schema(&self, kind: &str) -> Option<&Value> {
+        self.schemas.get(kind).map(Schema::document)
+    }
+
     /// A valid message of this type, from its schema.
     pub fn example(&self, kind: &str) -> Option<&Value> {
-        self.schemas.get(kind)?.document().pointer("/examples/0")
+        self.schema(kind)?.pointer("/examples/0")
+    }
+
+    /// Each type that `from` can send on this endpoint, with its example.
+    pub fn examples(self: &Arc<Self>, from: Side) -> impl Iterator<Item = (String, Message)> {
+        let mut wire = Wire::new(self, from.peer(), Start::Anywhere);
+        self.message_types().filter_map(move |kind| {
+            let message = wire.preview(self.example(kind)?).ok()?;
+            (message.findings.is_empty() && message.kind() == Some(kind)).then(|| (kind.to_owned(), message))
+        })
     }
 
     /// The client's message that carries the password.
@@ -189,7 +213,14 @@ impl Dialect {
         let definition = &self.protocol.definition;
         let mut redactor = Redactor::new(&definition.secret_fields, self.settings.password());
         redactor.learn_settings(&self.settings.to_json());
-        if !definition.checksum.is_empty() {
+        if let Some(description) = self.protocol.description.clone() {
+            if description.has_telling_bytes {
+                redactor.hide_checksums(&[]);
+            }
+            let protocol = self.protocol.clone();
+            redactor
+                .find_with(Arc::new(move |message| description.secret_bytes(message, &protocol.definition)));
+        } else if !definition.checksum.is_empty() {
             let login = self.login_bytes().unwrap_or_default();
             redactor.hide_checksums(login.get(definition.checksum.clone()).unwrap_or_default());
         }

@@ -21,7 +21,7 @@ pub fn parse_hex(text: &str) -> Result<Vec<u8>, String> {
     Ok(bytes)
 }
 
-pub(crate) fn hex_field(field: &'static str, value: &Value) -> Result<Vec<u8>, EncodeError> {
+pub(crate) fn hex_field(field: &str, value: &Value) -> Result<Vec<u8>, EncodeError> {
     let text = value.as_str().ok_or_else(|| EncodeError::new(field, "must be text"))?;
     parse_hex(text).map_err(|problem| EncodeError::new(field, format!("is not hex: {problem}")))
 }

@@ -1,10 +1,12 @@
-//! What bytes mean: codecs, profiles, schema validation and message patterns. No I/O and no clock.
+//! What bytes mean: codecs, profiles, schema validation and message patterns. No network and no clock.
 
 mod arcus;
 pub mod arma3;
 mod battleye;
 mod binary;
 mod codec;
+mod compression;
+mod described;
 mod dialect;
 mod essential;
 mod field_map;
@@ -21,6 +23,7 @@ mod redact;
 mod requirement;
 mod rtype;
 mod schema;
+mod schema_file;
 mod settings;
 mod snapshot;
 mod source_rcon;
@@ -32,6 +35,7 @@ mod wire;
 
 pub use crate::http::escape as escape_segment;
 pub use codec::{Codec, EncodeError, Finding, Frame, Message, Origin, Part, Side, Start};
+pub use described::Description;
 pub use dialect::Dialect;
 pub use field_map::FieldMap;
 pub use hex_text::parse_hex;
@@ -48,6 +52,9 @@ pub use spelling::Outgoing;
 pub use template::{Captures, Names, Template};
 pub use watched::Watched;
 pub use wire::Wire;
+
+/// The built-in protocols that a description can extend.
+static REFRAMINGS: &[described::Reframing] = &[rtype::REFRAMING];
 
 /// Every built-in protocol, with the maker of its codecs and its invariants.
 const BUILT_IN: &[(&str, codec::MakeCodec, invariant::Invariants)] = &[

@@ -1,21 +1,23 @@
 //! A protocol as a run-time value: its definition, its requirements and the maker of its codec.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
-use netconform_syntax::{Error, Result};
-use serde::Deserialize;
+use netconform_syntax::{Error, Node, Result, is_yaml};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::codec::MakeCodec;
 use crate::invariant::Invariants;
-use crate::{BUILT_IN, Invariant, Requirement, Setting, Side};
+use crate::{BUILT_IN, Description, Invariant, Requirement, Setting, Side};
 
 pub struct Protocol {
     pub name: String,
     pub(crate) definition: Definition,
     pub(crate) make_codec: MakeCodec,
+    pub(crate) description: Option<Arc<Description>>,
     invariants: Invariants,
     requirements: OnceLock<Vec<Arc<Requirement>>>,
 }
@@ -85,7 +87,7 @@ pub(crate) struct Profile {
     defaults: IndexMap<String, String>,
 }
 
-#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum FieldType {
     Text,
@@ -112,10 +114,67 @@ impl Protocol {
             name: name.to_owned(),
             definition: embedded(name, "protocol").expect("every built-in protocol has a definition"),
             make_codec: BUILT_IN[index].1,
+            description: None,
             invariants: BUILT_IN[index].2,
             requirements: OnceLock::new(),
         };
         Ok(LOADED[index].get_or_init(|| Arc::new(load())).clone())
+    }
+
+    /// A built-in protocol by its name, or a described one by the path of its file.
+    pub fn load(name: &str) -> Result<Arc<Self>> {
+        Self::load_from(Path::new(""), name)
+    }
+
+    /// The one that a file names, where a path starts from that file's folder.
+    pub fn named_by(name: &Node) -> Result<Arc<Self>> {
+        let folder = Path::new(name.span.file()).parent().unwrap_or(Path::new(""));
+        Self::load_from(folder, name.text()?).map_err(|error| error.or_at(&name.span))
+    }
+
+    fn load_from(folder: &Path, name: &str) -> Result<Arc<Self>> {
+        // Only YAML, or an error's excerpt could show a line of any file on the machine.
+        if is_yaml(Path::new(name)) {
+            return crate::described::load(&folder.join(name));
+        }
+        Self::built_in(name).map_err(|error| match folder.join(format!("{name}.yaml")).is_file() {
+            true => {
+                error.help(format!("for your own protocol, give the path of its description: `{name}.yaml`"))
+            }
+            false => error,
+        })
+    }
+
+    pub(crate) fn described(
+        name: &str,
+        definition: Definition,
+        requirements: Vec<Arc<Requirement>>,
+        description: Description,
+        make_codec: MakeCodec,
+    ) -> Self {
+        let (name, description) = (name.to_owned(), Some(Arc::new(description)));
+        Self { name, definition, make_codec, description, invariants: &[], requirements: requirements.into() }
+    }
+
+    pub fn description(&self) -> Option<&Description> {
+        self.description.as_deref()
+    }
+
+    /// What names it on a command line.
+    pub fn source(&self) -> String {
+        self.description().map_or(self.name.clone(), |description| description.path.display().to_string())
+    }
+
+    /// Whether `other` is this protocol, perhaps loaded again.
+    pub fn is(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|protocol| protocol.description().map(|file| &file.identity));
+        self.name == other.name && own == others
+    }
+
+    /// Whether a file that names a protocol so is meant for this one.
+    pub fn answers_to(&self, name: &Node) -> bool {
+        name.text().is_ok_and(|name| name == self.name)
+            || Self::named_by(name).is_ok_and(|named| named.is(self))
     }
 
     /// The default comes first.
@@ -192,7 +251,7 @@ impl Protocol {
     }
 }
 
-fn embedded<T: DeserializeOwned>(protocol: &str, name: &str) -> Option<T> {
+pub(crate) fn embedded<T: DeserializeOwned>(protocol: &str, name: &str) -> Option<T> {
     let json = netconform_schemas::definition(protocol, name)?;
     Some(serde_json::from_str(json).expect("embedded definitions have the right shape"))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use indexmap::IndexSet;
@@ -24,6 +24,9 @@ const MAX_PASSING_PIECES: usize = 4096;
 const MAX_SUSPECTS: usize = 4;
 const COOKIE_ATTRIBUTES: [&str; 5] = ["path", "domain", "expires", "max-age", "samesite"];
 
+/// Picks out of a message the bytes that hold a secret in another form than its text.
+type Finder = Arc<dyn Fn(&[u8]) -> Vec<&[u8]> + Send + Sync>;
+
 /// Hides the value after any secret field's name, and any large piece of a known secret, as text or hex.
 #[derive(Clone)]
 pub struct Redactor {
@@ -36,6 +39,7 @@ pub struct Redactor {
     /// Long secrets that are hidden where they stand as a word. There may be many, at no cost to a search.
     words: IndexSet<Vec<u8>>,
     has_checksums: bool,
+    finder: Option<Finder>,
 }
 
 impl Redactor {
@@ -54,6 +58,7 @@ impl Redactor {
             searcher: OnceLock::new(),
             words: IndexSet::new(),
             has_checksums: false,
+            finder: None,
         };
         secret.into_iter().for_each(|secret| redactor.add_secret(secret.as_bytes()));
         redactor
@@ -108,9 +113,16 @@ impl Redactor {
         self.has_checksums
     }
 
+    pub(crate) fn find_with(&mut self, finder: Finder) {
+        self.finder = Some(finder);
+    }
+
     /// Whether the decoded fields of a message with these hidden bytes could tell of them.
     pub fn is_tainted(&self, message: &Message, hidden: &[bool]) -> bool {
-        let is_plain_login = message.findings.is_empty() && message.value.get("password").is_some();
+        let is_well_read =
+            self.finder.is_some() && message.findings.iter().all(|finding| finding.offset.is_none());
+        let is_plain_login =
+            is_well_read || (message.findings.is_empty() && message.value.get("password").is_some());
         message.findings.iter().any(|finding| Self::covers(hidden, finding.offset))
             || (self.has_checksums && hidden.contains(&true) && !is_plain_login)
     }
@@ -125,6 +137,9 @@ impl Redactor {
 
     /// Takes the values of secret fields in `bytes` as secrets, since a wrong password is often nearly right.
     pub fn learn(&mut self, bytes: &[u8]) {
+        for secret in self.finder.as_ref().map(|find| find(bytes)).unwrap_or_default() {
+            self.add_whole(secret);
+        }
         for range in self
             .assigned(bytes)
             .into_iter()

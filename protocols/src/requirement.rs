@@ -1,7 +1,9 @@
 //! What a verdict rests on.
 
 use std::fmt;
+use std::sync::Arc;
 
+use netconform_syntax::{Node, Result};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -39,6 +41,23 @@ pub struct Requirement {
 }
 
 impl Requirement {
+    /// One that a user defines beside those that are `known`.
+    pub fn read<'r>(node: &Node, known: impl IntoIterator<Item = &'r Arc<Self>>) -> Result<Arc<Self>> {
+        let fields = node.fields(&["id", "level", "text", "basis"])?;
+        let id = fields.required("id")?.text()?;
+        if known.into_iter().any(|known| known.id == id) {
+            return Err(fields.required("id")?.error(format!("requirement `{id}` is already defined")));
+        }
+        Ok(Arc::new(Self {
+            id: id.to_owned(),
+            level: fields.required("level")?.choice("level", &Level::NAMED)?,
+            text: fields.required("text")?.text()?.to_owned(),
+            basis: fields.optional("basis", Node::text)?.unwrap_or(node.span.file()).to_owned(),
+            profiles: Vec::new(),
+            role: None,
+        }))
+    }
+
     pub fn holds_in(&self, profile: &str) -> bool {
         self.profiles.is_empty() || self.profiles.iter().any(|listed| listed == profile)
     }

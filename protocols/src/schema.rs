@@ -17,13 +17,25 @@ const MAX_OPTIONS: usize = 24;
 
 pub(crate) struct Schema {
     text: &'static str,
+    is_applied: bool,
     document: OnceLock<Value>,
     validator: OnceLock<Validator>,
 }
 
 impl Schema {
     pub fn new(text: &'static str) -> Self {
-        Self { text, document: OnceLock::new(), validator: OnceLock::new() }
+        Self { text, is_applied: true, document: OnceLock::new(), validator: OnceLock::new() }
+    }
+
+    /// One that was made at run time, and may hold a user's.
+    pub fn checking(document: Value) -> Result<Self, String> {
+        let OwnSchema(validator) = OwnSchema::new(&document)?;
+        Ok(Self { is_applied: true, validator: validator.into(), ..Self::telling(document) })
+    }
+
+    /// One that only says what a message is, since the codec holds each to it.
+    pub fn telling(document: Value) -> Self {
+        Self { text: "", is_applied: false, document: document.into(), validator: OnceLock::new() }
     }
 
     pub fn document(&self) -> &Value {
@@ -33,10 +45,10 @@ impl Schema {
     pub fn findings(&self, message: &Value) -> Vec<Finding> {
         let compile =
             || jsonschema::options().offline().build(self.document()).expect("embedded schemas compile");
-        let validator = self.validator.get_or_init(compile);
-        if validator.is_valid(message) {
+        let validator = self.is_applied.then(|| self.validator.get_or_init(compile));
+        let Some(validator) = validator.filter(|validator| !validator.is_valid(message)) else {
             return Vec::new();
-        }
+        };
         let mut findings: Vec<Finding> = Vec::new();
         for finding in validator.iter_errors(message).map(|error| self.finding(&error)) {
             // The cap is per requirement, or a run of SHOULDs could hide a MUST.

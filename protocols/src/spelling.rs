@@ -30,7 +30,12 @@ impl Outgoing {
 impl Dialect {
     /// Compiles a pattern for whole messages.
     pub fn pattern(&self, node: &Node, names: &mut Names) -> Result<Pattern> {
-        Pattern::compile(&self.spelled(node, true)?, names)
+        let spelled = self.spelled(node, true)?;
+        self.protocol
+            .description()
+            .into_iter()
+            .try_for_each(|own| own.check_pattern(self.is_udp(), &spelled))?;
+        Pattern::compile(&spelled, names)
     }
 
     /// Compiles some fields of a message, where `null` stands for leaving one out.
@@ -66,12 +71,13 @@ impl Dialect {
             let spelled = if raw { raw_bytes(node)? } else { self.spelled(node, !invalid)? };
             let template = Template::compile(&spelled, names)?.with_path_in("path");
             if let Some(value) = template.fixed() {
-                let at_field = |field: &str| node.get(field).unwrap_or(node);
+                let at_field = |path: &str| {
+                    path.split(['.', '[']).next().and_then(|field| node.get(field)).unwrap_or(node)
+                };
                 let message =
-                    wire.preview(value).map_err(|error| at_field(error.field).error(error.to_string()))?;
+                    wire.preview(value).map_err(|error| at_field(&error.field).error(error.to_string()))?;
                 if let Some(finding) = message.findings.first().filter(|_| !invalid) {
-                    let field = finding.path.split(['.', '[']).next().unwrap_or_default();
-                    return Err(at_field(field)
+                    return Err(at_field(&finding.path)
                         .error(format!("this message is not valid from a {from}: {finding}"))
                         .help("add `invalid: true` to send it on purpose"));
                 }

@@ -29,6 +29,9 @@ impl Protocol {
     /// One JSON object for each packet, of one profile or of all.
     pub fn vectors(self: &Arc<Self>, profile: Option<&str>) -> Result<Vec<Value>> {
         profile.into_iter().try_for_each(|profile| self.check_profile(profile))?;
+        if self.description.is_some() {
+            return self.examples(profile)?.into_iter().map(|vector| self.exported(vector)).collect();
+        }
         let text = netconform_schemas::file(&format!("{}/vectors.json", self.name));
         let text =
             text.ok_or_else(|| Error::new(format!("plain {} has no packets of its own", self.name)))?;
@@ -36,6 +39,27 @@ impl Protocol {
         let wanted =
             vectors.into_iter().filter(|vector| profile.is_none_or(|profile| profile == vector.profile));
         wanted.map(|vector| self.exported(vector)).collect()
+    }
+
+    /// Nothing has been recorded of a described protocol, so its examples stand in.
+    fn examples(self: &Arc<Self>, profile: Option<&str>) -> Result<Vec<Vector>> {
+        let (first, mut vectors) = (Dialect::new(self, profile, &Overrides::default())?, Vec::new());
+        for endpoint in self.endpoints() {
+            for (_, from) in Side::NAMED {
+                vectors.extend(first.at(endpoint)?.examples(from).map(|(kind, message)| Vector {
+                    name: kind,
+                    profile: first.profile.clone(),
+                    settings: IndexMap::new(),
+                    transport: Some(endpoint.clone()),
+                    from,
+                    first: false,
+                    hex: hex::encode(message.bytes),
+                    invalid: None,
+                    origin: "encoded from the description's example".into(),
+                }));
+            }
+        }
+        Ok(vectors)
     }
 
     fn exported(self: &Arc<Self>, vector: Vector) -> Result<Value> {

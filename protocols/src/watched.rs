@@ -16,7 +16,11 @@ pub struct Watched {
 impl Dialect {
     /// A mock that is the peer also notices what breaks its own state.
     pub fn watched(&self, side: Side, is_beside_mock: bool) -> Watched {
-        let Some(text) = netconform_schemas::file(&format!("{}/watched.yaml", self.protocol.name)) else {
+        let is_built_in =
+            self.protocol.description().is_none_or(|description| description.reframing.is_some());
+        let Some(text) =
+            netconform_schemas::file(&format!("{}/watched.yaml", self.protocol.name)).filter(|_| is_built_in)
+        else {
             return Watched::default();
         };
         let read = || {

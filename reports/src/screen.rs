@@ -72,6 +72,8 @@ impl Screen {
         // A wrong password is no known secret, and is often nearly the right one.
         let has_secret = (is_faulty || hex_bytes > 0) && redactor.holds_secret_field(&message.value);
         (is_faulty && has_secret).then(|| redactor.to_mut().learn_fields(&message.value));
+        (is_faulty && self.dialect.protocol.description().is_some())
+            .then(|| redactor.to_mut().learn(&message.bytes));
         let previous = if is_faulty { &self.faulty_tail[..] } else { &[] };
         let hidden = match is_faulty || hex_bytes > 0 || redactor.has_checksums() {
             true => redactor

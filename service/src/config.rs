@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use netconform_protocols::{Overrides, Protocol};
+use netconform_protocols::Overrides;
 use netconform_syntax::{Error, Key, Kind, Node, Result};
 
 use crate::{Request, Sources, Spec};
@@ -37,8 +37,7 @@ impl Config {
             let request = Request { overrides: overrides.clone(), seed, ..Request::default() };
             let spec = read_mock(node, folder, request, sources);
             // Not all that is checked knows its place in the file.
-            let spec =
-                spec.map_err(|error| Error { span: error.span.or(Some(name.span.clone())), ..error })?;
+            let spec = spec.map_err(|error| error.or_at(&name.span))?;
             Ok(Spec { name: Some(checked_name(name)?), ..spec })
         };
         let specs = mocks.entries()?.iter().map(read).collect::<Result<Vec<_>>>()?;
@@ -65,7 +64,7 @@ fn read_mock(node: &Node, folder: &Path, mut request: Request, sources: &mut Sou
     let text = |key| fields.optional(key, |node| node.text().map(str::to_owned));
     let texts = |key| fields.optional(key, Node::texts).map(Option::unwrap_or_default);
     let name = fields.required("protocol")?;
-    let protocol = Protocol::built_in(name.text()?).map_err(|error| error.at(&name.span))?;
+    let protocol = sources.protocol(folder, name.text()?).map_err(|error| error.or_at(&name.span))?;
     fields.optional("settings", |settings| request.overrides.configure(settings))?;
     let rules = fields.optional("rules", |rules| match rules.kind {
         Kind::Text(_) => sources.read(&folder.join(rules.text()?)),

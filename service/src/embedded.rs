@@ -67,7 +67,7 @@ impl MockBuilder {
     pub fn start(mut self) -> Result<MockServer> {
         self.request.rules =
             self.rules.iter().map(|text| netconform_syntax::parse("rules", text)).collect::<Result<_>>()?;
-        MockServer::spawn(self.request.check(&Protocol::built_in(&self.protocol)?)?)
+        MockServer::spawn(self.request.check(&Protocol::load(&self.protocol)?)?)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The files that mocks were started from, and noticing that one was edited.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use netconform_protocols::{Protocol, Side};
 use netconform_syntax::{Node, Result};
 
 const POLL_PERIOD: Duration = Duration::from_millis(100);
@@ -23,6 +25,20 @@ impl Sources {
     pub fn read(&mut self, path: &Path) -> Result<Node> {
         self.watch(path);
         netconform_syntax::read(path)
+    }
+
+    /// A built-in protocol, or a description that is watched with the files of its mocks' rules.
+    pub fn protocol(&mut self, folder: &Path, name: &str) -> Result<Arc<Protocol>> {
+        if !netconform_syntax::is_yaml(Path::new(name)) {
+            return Protocol::load(name);
+        }
+        self.watch(&folder.join(name));
+        let protocol = Protocol::load(&folder.join(name).to_string_lossy())?;
+        for (description, (_, side)) in protocol.description().into_iter().cycle().zip(Side::NAMED) {
+            let rules = description.for_role("mock", side).and_then(|rules| rules.text().ok());
+            rules.into_iter().for_each(|name| self.watch(&description.beside(name)));
+        }
+        Ok(protocol)
     }
 
     pub fn watch(&mut self, path: &Path) {

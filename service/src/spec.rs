@@ -33,6 +33,8 @@ pub struct Spec {
     pub(crate) listen: Places,
     pub(crate) target: Option<Remote>,
     pub(crate) rules: Vec<Arc<Rule>>,
+    /// Those of a protocol's description, which come last.
+    pub(crate) own_rules: Vec<Arc<Rule>>,
     pub(crate) seed: u64,
     pub(crate) scale: TimeScale,
 }
@@ -80,8 +82,9 @@ impl Request {
         let (endpoint, target) = target.pop().unzip();
         let dialect = dialect.at(endpoint.as_ref().unwrap_or(&dialect.endpoint))?;
         netconform_mocks::machine(&dialect, side)?;
+        let own_rules = Rule::of_description(&dialect, side)?;
         let (seed, scale) = (self.seed.unwrap_or(0), self.scale.unwrap_or(TimeScale::REAL));
-        Ok(Spec { name: None, dialect, side, listen, target, rules, seed, scale })
+        Ok(Spec { name: None, dialect, side, listen, target, rules, own_rules, seed, scale })
     }
 }
 
@@ -101,7 +104,11 @@ impl Spec {
                 spec.seed,
             )
         };
-        Arc::ptr_eq(&self.dialect.protocol, &new.dialect.protocol) && identity(self) == identity(new)
+        let [old_text, new_text] =
+            [self, new].map(|spec| spec.dialect.protocol.description().map(|file| file.root.span.source()));
+        self.dialect.protocol.is(&new.dialect.protocol)
+            && old_text == new_text
+            && identity(self) == identity(new)
     }
 
     pub(crate) fn addresses(&self) -> Vec<String> {

@@ -30,6 +30,8 @@ pub(crate) struct Unit {
     pub addresses: Vec<(String, Address)>,
     /// Through the admin API, each with its id. They come before the spec's, the newest first.
     pub added_rules: Vec<(u64, Arc<Rule>)>,
+    /// As the spec has them, with the settings of `dialect`.
+    own_rules: Vec<Arc<Rule>>,
     pub rules: Arc<RuleSet>,
     pub control: Control,
     pub recorder: Arc<Mutex<Recorder>>,
@@ -102,6 +104,7 @@ impl Unit {
                 .map(|(dialect, door)| (dialect.endpoint.clone(), door.address().clone()))
                 .collect(),
             added_rules: Vec::new(),
+            own_rules: spec.own_rules.clone(),
             rules: Arc::default(),
             control: session.control(),
             stopped: watch::Sender::new(None),
@@ -146,6 +149,7 @@ impl Unit {
             .try_for_each(|(dialect, _)| self.spec.dialect.at(&dialect.endpoint).map(|new| *dialect = new))?;
         (self.dialect, self.added_rules, self.rules) =
             (self.spec.dialect.clone(), Vec::new(), Arc::default());
+        self.own_rules.clone_from(&self.spec.own_rules);
         let session = session(&self.spec, doors[0].1.address(), &self.recorder, self.reports);
         let recorder = self.recorder.clone();
         locked(&recorder).journal.iter().for_each(|journal| journal.clear());
@@ -179,7 +183,7 @@ impl Unit {
 
     pub fn apply_rules(&mut self) {
         let added = self.added_rules.iter().map(|(_, rule)| rule);
-        let rules: Vec<_> = added.chain(&self.spec.rules).cloned().collect();
+        let rules: Vec<_> = added.chain(&self.spec.rules).chain(&self.own_rules).cloned().collect();
         self.rules = Arc::new(RuleSet::new(rules, self.spec.seed).following(&self.rules));
         self.control.set_rules(self.rules.clone());
     }
@@ -189,8 +193,10 @@ impl Unit {
             return Err(Error::new("a mock client keeps the settings that it started with"));
         }
         locked(&self.recorder).retune(&dialect);
+        let own_rules = Rule::of_description(&dialect, self.spec.side)?;
         self.control.reconfigure(&dialect)?;
-        self.dialect = dialect;
+        (self.dialect, self.own_rules) = (dialect, own_rules);
+        self.apply_rules();
         locked(&self.recorder).disturb_all();
         Ok(())
     }
@@ -208,7 +214,13 @@ impl Unit {
         match (has_new_settings, self.spec.side) {
             (true, Side::Client) => return self.reset().await,
             (true, Side::Server) => self.reconfigure(self.spec.dialect.clone())?,
-            (false, _) => {}
+            (false, _) => {
+                // The description is as it was, and the file of its rules may not be.
+                let mut dialect = Dialect::clone(&self.dialect);
+                dialect.protocol = self.spec.dialect.protocol.clone();
+                self.dialect = Arc::new(dialect);
+                self.own_rules = Rule::of_description(&self.dialect, self.spec.side)?;
+            }
         }
         self.apply_rules();
         Ok(())

@@ -28,6 +28,12 @@ impl Error {
         Self { span: Some(span.clone()), ..self }
     }
 
+    /// Keeps the place that it has.
+    #[must_use]
+    pub fn or_at(self, span: &Span) -> Self {
+        if self.span.is_some() { self } else { self.at(span) }
+    }
+
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }

@@ -12,6 +12,6 @@ pub use error::{Error, Result, closest, did_you_mean};
 pub use expand::Scope;
 pub use fields::Fields;
 pub use node::{Key, Kind, Node, Part, parse_duration};
-pub use parse::{parse, read};
+pub use parse::{is_yaml, parse, read};
 pub use save::{check_savable, save};
 pub use source::{Location, Span};

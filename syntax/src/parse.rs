@@ -15,6 +15,11 @@ use crate::{Error, Key, Kind, Node, Result, Span};
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
+pub fn is_yaml(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| ["yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
 pub fn read(path: &Path) -> Result<Node> {
     let name = path.display().to_string();
     let mut bytes = Vec::with_capacity(8 << 10);

@@ -2,6 +2,7 @@
 
 mod arcus;
 mod consoles;
+mod described;
 mod endurance;
 mod http;
 mod sockets;
@@ -131,11 +132,12 @@ fn main() -> Result<()> {
         std::env::current_exe()?.with_file_name(format!("../netconform{}", std::env::consts::EXE_SUFFIX));
     let bench = Bench { binary, folder: tempfile::tempdir()? };
     println!("| Work | Goal | Measured |\n|---|---|---|");
-    let parts: [(&str, Part); 6] = [
+    let parts: [(&str, Part); 7] = [
         ("arcus", arcus::measure),
         ("udp", udp::measure),
         ("consoles", consoles::measure),
         ("http", http::measure),
+        ("described", described::measure),
         ("traffic", traffic::measure),
         ("endurance", endurance::measure),
     ];

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use netconform::harness::{check_file, scenario_files};
+use netconform::protocols::Description;
+use netconform::service::{Config, Sources};
 use netconform::syntax::{self, Result};
 use netconform_reports::{Baseline, printable};
 
@@ -13,7 +15,7 @@ use crate::arguments::DialectOptions;
 #[command(after_help = "Example:
   netconform check scenarios netconform.yaml")]
 pub struct Check {
-    /// Scenario, rules, project and baseline files, or folders of them
+    /// Scenario, rules, description, mocks, project and baseline files, or folders of them
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -32,7 +34,15 @@ impl Check {
     fn check(&self, file: &Path) -> Result<u8> {
         let root = syntax::read(file)?;
         let contents = match (root.get("suites"), root.get("known")) {
-            (Some(_), _) => super::run::Run::check_project(file)?,
+            (Some(_), _) if !Description::is_one(&root) => super::run::Run::check_project(file)?,
+            _ if root.get("mocks").is_some() => {
+                format!(
+                    "{} mocks",
+                    Config::read(file, &self.dialect.overrides()?, None, &mut Sources::default())?
+                        .mocks
+                        .len()
+                )
+            }
             (_, Some(_)) => format!("a baseline of {} cases", Baseline::read(file)?.entry_count()),
             _ => check_file(file, self.dialect.profile.as_deref(), &self.dialect.overrides()?)?,
         };

@@ -12,6 +12,7 @@ use crate::arguments::{DialectOptions, side};
 
 #[derive(Args)]
 struct Direction {
+    /// A protocol's name, or the path of its description
     protocol: String,
     #[command(flatten)]
     dialect: DialectOptions,

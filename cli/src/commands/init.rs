@@ -18,6 +18,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Init {
+    /// A protocol's name, or the path of its description
     protocol: String,
     /// The role to test
     #[arg(long, value_name = "server|client", default_value = "server", value_parser = ["server", "client"])]
@@ -35,7 +36,7 @@ pub struct Init {
 
 impl Init {
     pub fn execute(self) -> Result<u8> {
-        let protocol = Protocol::built_in(&self.protocol)?;
+        let protocol = Protocol::load(&self.protocol)?;
         let profile = self.profile.as_deref().unwrap_or(protocol.usual_profile());
         protocol.check_profile(profile)?;
         if let Some(taken) = [PROJECT_FILE, EXAMPLE_FILE].into_iter().find(|file| Path::new(file).exists()) {
@@ -58,11 +59,11 @@ impl Init {
     }
 
     fn project(&self, protocol: &Protocol, profile: &str) -> String {
-        let suite = format!("{}/{}", protocol.name, self.role);
-        let suites = if netconform::harness::has_cases(&suite) {
-            format!("{suite}, scenarios")
-        } else {
-            "scenarios".into()
+        let suite = format!("{}/{}", protocol.source(), self.role);
+        let suites = match protocol.description() {
+            Some(_) => format!("{}, scenarios", Value::from(suite)),
+            None if netconform::harness::has_cases(&suite) => format!("{suite}, scenarios"),
+            None => "scenarios".into(),
         };
         let line = |key: &str, given: &Option<String>, sample: &str| match given {
             Some(text) => format!("{key}: {}\n", Value::from(text.as_str())),

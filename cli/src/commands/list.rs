@@ -12,7 +12,7 @@ use crate::arguments::DialectOptions;
 #[command(after_help = "Example:
   netconform list battleye/server --filter 'BE-14'")]
 pub struct List {
-    /// Built-in suites, scenario files or folders [default: every suite in every profile]
+    /// Built-in suites, descriptions, scenario files or folders [default: every suite in every profile]
     #[arg(value_name = "SUITE|PATH")]
     sources: Vec<String>,
     #[command(flatten)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use netconform::harness::Watch;
-use netconform::protocols::{Dialect, Protocol, Side, Start, Wire};
+use netconform::protocols::{Dialect, Side, Start, Wire};
 use netconform::service::{Admin, Config, Options, Request, Service, Sources};
 use netconform::syntax::{Error, Result};
 use netconform::transport::{Stop, TimeScale};
@@ -119,7 +119,10 @@ impl Mock {
             seed: self.seed,
             scale: self.time_scale,
         };
-        Ok(Config { admin: self.admin.clone(), mocks: vec![request.check(&Protocol::built_in(protocol)?)?] })
+        Ok(Config {
+            admin: self.admin.clone(),
+            mocks: vec![request.check(&sources.protocol(Path::new(""), protocol)?)?],
+        })
     }
 
     /// Returns the exit status, unless there is something to judge.

@@ -6,6 +6,7 @@ mod baselines;
 mod battleye;
 mod captures;
 mod commands;
+mod described;
 mod faults;
 mod hostile;
 mod http;

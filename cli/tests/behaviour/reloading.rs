@@ -1,5 +1,7 @@
 //! Several mocks from one file, and edits while they run.
 
+use std::io::{BufRead, BufReader, Write};
+
 use crate::peer::{Console, Served, http};
 use crate::support::Sandbox;
 
@@ -110,6 +112,39 @@ fn one_mock_follows_its_rules_file_and_sigterm_ends_it_cleanly() {
     assert_eq!(console.ask("PING"), "LOG second");
     mock.terminate().shows(0, &[]);
     assert_eq!(console.hear(), "");
+}
+
+#[test]
+fn a_described_protocol_is_steered_proxied_and_recorded() {
+    let description = "describes: chat
+tcp: [{type: message, terminator: \"\\n\"}]
+settings: {motd: hello}
+messages: {line: {from: [client, server], seq: [{id: text, type: str, size: eos}]}}
+mock: {server: [{received: {}, reply: {type: line, text: '${motd}'}}]}";
+    let sandbox = Sandbox::new();
+    sandbox.write("chat.yaml", description);
+    let mock = Served::start(sandbox, "mock chat.yaml --admin 0 --preset fragmented");
+    let ask = |address| {
+        let (mut stream, mut answer) = (crate::peer::connect(address), String::new());
+        stream
+            .write_all(b"hi\n")
+            .and_then(|()| BufReader::new(stream).read_line(&mut answer))
+            .map(|_| answer)
+            .unwrap()
+    };
+    assert_eq!(ask(mock.at("tcp")), "hello\n");
+    mock.call("PATCH /settings", "motd: patched");
+    assert_eq!(ask(mock.at("tcp")), "patched\n");
+    edit(&mock, "chat.yaml", &description.replace("hello", "edited"), "is in force");
+    assert_eq!(ask(mock.at("tcp")), "edited\n");
+
+    let sandbox = Sandbox::new();
+    sandbox.write("chat.yaml", description);
+    let proxy =
+        Served::start(sandbox, &format!("proxy chat.yaml --target {} --record own/r.yaml", mock.at("tcp")));
+    assert_eq!(ask(proxy.at("tcp")), "edited\n");
+    proxy.sandbox.await_text("own/r.yaml", "edited");
+    proxy.sandbox.run(&format!("run own/r.yaml --target {}", mock.at("tcp"))).shows(0, &["1 passed"]);
 }
 
 #[test]

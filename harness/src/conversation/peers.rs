@@ -109,12 +109,9 @@ async fn serve(stage: &Stage, case: &Case, instance: &Instance, journal: Option<
         }
         _ => {}
     });
-    let mock = Mock {
-        rules: case.rules.clone(),
-        scale: stage.scale,
-        reports_sent: true,
-        ..stage.mocks.mock(dialect, Side::Server).expect("the options were checked against the plan")
-    };
+    let own = stage.mocks.mock(dialect, Side::Server).expect("the options were checked against the plan");
+    let rules = [case.rules.clone(), own.rules].concat();
+    let mock = Mock { rules, scale: stage.scale, reports_sent: true, ..own };
     tokio::join!(
         accept,
         mock.run(

@@ -135,7 +135,7 @@ impl<'a, 'l> Board<'a, 'l> {
 
     fn rerun(&self, case: &Case) -> String {
         let source = match &case.origin {
-            Origin::BuiltIn => self.suite.name(),
+            Origin::BuiltIn => self.suite.source(),
             Origin::File(path) => path.display().to_string(),
         };
         let dialect = &self.suite.dialect;

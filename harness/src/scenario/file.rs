@@ -65,9 +65,13 @@ pub(crate) struct ScenarioFile {
 
 impl ScenarioFile {
     pub fn new(root: Node, origin: Origin) -> Result<Self> {
+        let protocol = Protocol::named_by(root.fields(&FILE_KEYS)?.required("protocol")?)?;
+        Self::of(protocol, root, origin)
+    }
+
+    /// A file whose protocol has been loaded.
+    pub fn of(protocol: Arc<Protocol>, root: Node, origin: Origin) -> Result<Self> {
         let fields = root.fields(&FILE_KEYS)?;
-        let name = fields.required("protocol")?;
-        let protocol = Protocol::built_in(name.text()?).map_err(|error| error.at(&name.span))?;
         let roles = fields.required("tests")?.one_or_more()?.iter().map(|role| {
             protocol.side_of(role.text()?).map_err(|error| error.at(&role.span))?;
             Ok(role.text()?.to_owned())
@@ -132,6 +136,9 @@ impl ScenarioFile {
                         let id =
                             row.get("id").ok_or_else(|| row.error("each row of a table needs an `id`"))?;
                         cases.push(compiler.case(fields, Some(id), names.clone())?);
+                        if compiler.is_reframed() {
+                            continue;
+                        }
                         names.scope.refuse_unused(
                             row.entries()?.iter().map(|(key, _)| key).filter(|key| &*key.name != "id"),
                         )?;
@@ -158,6 +165,11 @@ struct CaseCompiler<'a> {
 }
 
 impl CaseCompiler<'_> {
+    /// Whether these are built-in cases in a description's frames, which may have no room for a message.
+    fn is_reframed(&self) -> bool {
+        *self.origin == Origin::BuiltIn && self.dialect.protocol.description().is_some()
+    }
+
     /// A built-in case belongs to the profiles in which all that it cites holds.
     fn is_for_other_profiles(&self, fields: Fields<'_>, names: &Names) -> Result<bool> {
         let Some(ids) = fields.get("checks").filter(|_| *self.origin == Origin::BuiltIn) else {
@@ -177,9 +189,8 @@ impl CaseCompiler<'_> {
         if *self.origin == Origin::BuiltIn {
             id = format!("{}/{}/{}/{id}", dialect.protocol.name, dialect.role(self.role), dialect.profile);
         }
-        let mut rules =
-            Rule::compile_all(fields.list("rules")?, dialect, self.role.peer(), &names, RuleHost::Scenario)?;
-        rules.extend(self.rules.iter().cloned());
+        let rules =
+            Rule::compile_all(fields.list("rules")?, dialect, self.role.peer(), &names, RuleHost::Scenario);
         let mut title =
             expanded("title")?.map(|title| title.text().map(str::to_owned)).transpose()?.unwrap_or_default();
         if dialect
@@ -194,8 +205,20 @@ impl CaseCompiler<'_> {
         let own = expanded("mock")?.map(|own| mock(&own, base.as_ref().unwrap_or(dialect), self.role));
         let mock = own.transpose()?.or(base);
         let strikes = expanded("strikes")?.map(|strikes| strikes.count()).transpose()?.unwrap_or(0) as u64;
+        let is_reframed = self.is_reframed();
         let mut compiler = StepCompiler::new(self.library, self.role, mock.is_some(), &mut self.budget);
-        let steps = compiler.compile(fields.required("steps")?.items()?, dialect, &mut names)?;
+        let compiled = rules.and_then(|rules| {
+            Ok((rules, compiler.compile(fields.required("steps")?.items()?, dialect, &mut names)?))
+        });
+
+        let ((mut rules, steps), unfit) = match compiled {
+            Err(error) if is_reframed => (
+                Default::default(),
+                Some(format!("a message does not fit the description: {}", error.message)),
+            ),
+            compiled => (compiled?, None),
+        };
+        rules.extend(self.rules.iter().cloned());
         let (stops, fresh) = (flag("stops")?.unwrap_or(false), flag("fresh")?.unwrap_or(false));
         Ok(Case {
             title,
@@ -203,7 +226,11 @@ impl CaseCompiler<'_> {
             disruptive: stops || strikes > 0 || flag("disruptive")?.unwrap_or(self.disruptive),
             exclusive: stops || fresh || strikes > 0 || self.exclusive || flag("exclusive")?.unwrap_or(false),
             retry: flag("retry")?.unwrap_or(self.retry),
-            unmet: expanded("requires")?.map(|requires| unmet(&requires, dialect)).transpose()?.flatten(),
+            unmet: expanded("requires")?
+                .map(|requires| unmet(&requires, dialect))
+                .transpose()?
+                .flatten()
+                .or(unfit),
             keeps_history: compiler.keeps_history,
             actors: compiler.actors,
             mock,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use netconform_protocols::{Dialect, Level, Requirement, Side};
+use netconform_protocols::{Dialect, Requirement, Side};
 use netconform_syntax::{Error, Key, Node, Result, Scope};
 
 use super::Checks;
@@ -14,18 +14,21 @@ const INCLUDED_KEYS: [&str; 4] = ["include", "vars", "groups", "requirements"];
 /// The groups that ship with a protocol for one role, parsed when first needed.
 pub(crate) struct BuiltInLibrary {
     paths: Vec<String>,
+    /// The protocol's description, whose groups come first.
+    described: Option<Node>,
     parsed: OnceLock<Vec<Node>>,
 }
 
 impl BuiltInLibrary {
     pub fn new(dialect: &Dialect, role: Side) -> Self {
-        Self { paths: built_in_paths(dialect, "library", role), parsed: OnceLock::new() }
+        let described = dialect.protocol.description().map(|description| description.root.clone());
+        Self { paths: built_in_paths(dialect, "library", role), described, parsed: OnceLock::new() }
     }
 
     /// The value of `key` in each of its files.
     pub fn all(&self, key: &'static str) -> impl Iterator<Item = &Node> {
         let files = self.parsed.get_or_init(|| self.paths.iter().map(|path| parse_built_in(path)).collect());
-        files.iter().filter_map(move |file| file.get(key))
+        self.described.iter().chain(files).filter_map(move |file| file.get(key))
     }
 }
 
@@ -82,13 +85,16 @@ impl<'a> Library<'a> {
             self.groups.push((name.clone(), steps.clone()));
         }
         let requirements = file.get("requirements").map(Node::list).transpose()?.unwrap_or_default();
-        requirements.iter().try_for_each(|requirement| self.define_requirement(requirement))
+        for node in requirements {
+            self.requirements.push(Requirement::read(node, self.known_requirements())?);
+        }
+        Ok(())
     }
 
     fn include(&mut self, name: &Node, folder: &Path) -> Result<()> {
         let path = folder.join(name.text()?);
         // Otherwise an error's excerpt could show a line of any file on the machine.
-        if !crate::plan::is_yaml(&path) {
+        if !netconform_syntax::is_yaml(&path) {
             return Err(name.error("only `.yaml` and `.yml` files can be included"));
         }
         let identity = path
@@ -101,23 +107,6 @@ impl<'a> Library<'a> {
         let file = netconform_syntax::read(&path)?;
         file.fields(&INCLUDED_KEYS)?;
         self.add(&file, path.parent().unwrap_or(folder))
-    }
-
-    fn define_requirement(&mut self, node: &Node) -> Result<()> {
-        let fields = node.fields(&["id", "level", "text", "basis"])?;
-        let id = fields.required("id")?.text()?;
-        if self.known_requirements().any(|known| known.id == id) {
-            return Err(fields.required("id")?.error(format!("requirement `{id}` is already defined")));
-        }
-        self.requirements.push(Arc::new(Requirement {
-            id: id.to_owned(),
-            level: fields.required("level")?.choice("level", &Level::NAMED)?,
-            text: fields.required("text")?.text()?.to_owned(),
-            basis: fields.optional("basis", Node::text)?.unwrap_or(node.span.file()).to_owned(),
-            profiles: Vec::new(),
-            role: None,
-        }));
-        Ok(())
     }
 
     fn known_requirements(&self) -> impl Iterator<Item = &Arc<Requirement>> {

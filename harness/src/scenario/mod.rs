@@ -3,7 +3,6 @@
 mod file;
 mod http_steps;
 mod library;
-mod schema;
 mod steps;
 
 use std::path::Path;

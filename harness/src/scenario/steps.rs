@@ -543,7 +543,7 @@ impl<'a> StepCompiler<'a> {
             awaited,
             window,
             strict: fields.flag("strict")?,
-            schema: fields.optional("schema", super::schema::compile)?,
+            schema: fields.optional("schema", netconform_protocols::OwnSchema::read)?,
             join,
         };
         Ok(Action::Expect(vec![Branch { expectation, steps: Vec::new() }]))

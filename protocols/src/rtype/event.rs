@@ -1,6 +1,7 @@
 //! An event's bytes: the action's code, two sizes, an LZ4 block and four checksums.
 
 use crate::binary::{Given, Reader};
+use crate::compression::{Compression, MAX_LZ4_RATIO, Unexpanded};
 use crate::{EncodeError, Finding};
 
 /// For an event, and for its text.
@@ -8,8 +9,6 @@ pub(super) const MAX_BYTES: usize = 1 << 20;
 const BLOCK_AT: usize = 9;
 /// All but the block.
 const FIXED_BYTES: usize = 25;
-/// No LZ4 block expands further.
-const MAX_RATIO: usize = 255;
 const LAYOUT: &str = "RTYPE-1";
 /// What each checksum covers, in their order.
 const CHECKSUMS: [&str; 4] = ["block", "block_size", "size", "action"];
@@ -51,24 +50,25 @@ fn read(bytes: &[u8], start: usize, findings: &mut Vec<Finding>) -> Result<Vec<u
     }
     let bad_size = |detail: &str| Finding::new(LAYOUT, "size", start + 1, format!("{size} {detail}"));
     let bad_block = |detail: String| Finding::new(LAYOUT, "block", start + BLOCK_AT, detail);
-    let mut text = match usize::try_from(size) {
+    let size = match usize::try_from(size) {
         Ok(0) | Err(_) => return Err(bad_size("is less than 1, the size of an empty body with its NUL")),
         Ok(size) if size > MAX_BYTES => return Err(bad_size("is over the limit of 1 MiB")),
-        Ok(size) if size > block_size * MAX_RATIO => {
+        Ok(size) if size > block_size * MAX_LZ4_RATIO => {
             return Err(bad_size("is more than the block can expand to"));
         }
-        Ok(size) => vec![0; size],
+        Ok(size) => size,
     };
-    match lz4_flex::block::decompress_into(block, &mut text) {
-        Ok(length) if length == text.len() => {}
-        Ok(length) => {
-            return Err(bad_size(&format!("is more than the {length} bytes that the block expands to")));
+    let mut text = match Compression::Lz4.expand(block, size) {
+        Ok(text) if text.len() == size => text,
+        Ok(text) => {
+            return Err(bad_size(&format!(
+                "is more than the {} bytes that the block expands to",
+                text.len()
+            )));
         }
-        Err(lz4_flex::block::DecompressError::OutputTooSmall { .. }) => {
-            return Err(bad_size("is less than the block expands to"));
-        }
-        Err(error) => return Err(bad_block(format!("it is not LZ4: {error}"))),
-    }
+        Err(Unexpanded::TooLarge) => return Err(bad_size("is less than the block expands to")),
+        Err(Unexpanded::Malformed(detail)) => return Err(bad_block(detail)),
+    };
     if text.pop_if(|last| *last == 0).is_none() {
         findings.push(bad_block("the text does not end with a NUL".into()));
     }
@@ -92,7 +92,7 @@ pub(super) fn seal(code: u8, mut text: Vec<u8>, message: Given<'_>) -> Result<Ve
     let block = match (message.hex("block")?, message.flag("compress")?) {
         (Some(block), _) => block,
         (None, Some(false)) => literals(&text),
-        (None, _) => lz4_flex::block::compress(&text),
+        (None, _) => Compression::Lz4.compress(&text),
     };
     let mut event = Vec::with_capacity(FIXED_BYTES + block.len());
     event.push(code);

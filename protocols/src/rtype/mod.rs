@@ -3,12 +3,14 @@
 mod body;
 mod event;
 mod forms;
+mod reframing;
 
 use serde_json::Value;
 
 use crate::binary::{Fields, Given, insert_text};
 use crate::{Codec, Dialect, EncodeError, Finding, Frame, Side, Start};
 use body::Form;
+pub(crate) use reframing::REFRAMING;
 
 const HEADER_BYTES: usize = 8;
 /// What the real programs read at once.
@@ -16,8 +18,7 @@ const MAX_DATAGRAM_BYTES: usize = 1024;
 const CARRIAGE: &str = "RTYPE-3";
 
 pub(crate) fn codec(dialect: &Dialect, _: Start) -> Box<dyn Codec> {
-    let is_documented = dialect.profile == "documented";
-    Box::new(Events { dialect: dialect.clone(), is_udp: dialect.is_udp(), is_documented })
+    Box::new(Events::new(dialect))
 }
 
 struct Events {
@@ -27,6 +28,14 @@ struct Events {
 }
 
 impl Events {
+    fn new(dialect: &Dialect) -> Self {
+        Self {
+            dialect: dialect.clone(),
+            is_udp: dialect.is_udp(),
+            is_documented: dialect.profile == "documented",
+        }
+    }
+
     /// By code.
     fn actions(&self) -> &[Value] {
         self.dialect.settings.get("actions").and_then(Value::as_array).map_or(&[], Vec::as_slice)
@@ -37,19 +46,26 @@ impl Events {
     }
 
     fn read_event(&self, from: Side, bytes: &[u8], start: usize, findings: &mut Vec<Finding>) -> Fields {
-        let mut fields = Fields::with_capacity(7);
         let text = event::open(bytes, start, findings);
-        let Some(&code) = bytes.get(start) else { return fields };
-        let action = self.actions().get(usize::from(code)).and_then(Value::as_str);
+        let Some(&code) = bytes.get(start) else { return Fields::new() };
+        self.interpret(from, (code.into(), Some(start)), text.as_deref(), findings)
+    }
+
+    /// The message that a code, with its offset, and a body are.
+    fn interpret(
+        &self,
+        from: Side,
+        (code, offset): (usize, Option<usize>),
+        text: Option<&[u8]>,
+        findings: &mut Vec<Finding>,
+    ) -> Fields {
+        let mut fields = Fields::with_capacity(7);
+        let action = self.actions().get(code).and_then(Value::as_str);
         if action.is_none() {
-            findings.push(Finding::new(
-                "RTYPE-4",
-                "code",
-                start,
-                format!("{code} is not in the setting `actions`"),
-            ));
+            let detail = format!("{code} is not in the setting `actions`");
+            findings.push(Finding { offset, ..Finding::unplaced("RTYPE-4", "code", detail) });
         }
-        let readable = text.as_deref().map(String::from_utf8_lossy);
+        let readable = text.map(String::from_utf8_lossy);
         let mut form = None;
         if let Some((action, body)) = action.zip(readable.as_deref()) {
             let candidates = self.forms(from).filter(|form| form.action == action);
@@ -102,6 +118,22 @@ impl Events {
         self.code_of(action.ok_or_else(|| EncodeError::new("type", "or `action` or `code` is needed"))?)
     }
 
+    fn code_and_body(&self, from: Side, given: Given<'_>) -> Result<(u8, Vec<u8>), EncodeError> {
+        let form = self.form(from, given)?;
+        let body = match form {
+            Some(form) if given.get("body").or(given.get("body_hex")).is_none() => {
+                form.write(given, self.dialect.example(form.kind).unwrap_or(&Value::Null))?.into_bytes()
+            }
+            _ => given.bytes("body")?,
+        };
+        if let Some(form) = form.filter(|_| given.get("body").is_some()) {
+            let candidates = self.forms(from).filter(|other| other.kind == form.kind);
+            let body = String::from_utf8_lossy(&body);
+            body::choose(candidates, &body).unwrap_or(form).check_agreement(&body, given)?;
+        }
+        Ok((self.code(given, form)?, body))
+    }
+
     fn code_of(&self, action: &str) -> Result<u8, EncodeError> {
         let code = self.actions().iter().position(|known| known == action);
         code.map(|code| code as u8)
@@ -148,19 +180,7 @@ impl Codec for Events {
 
     fn encode(&mut self, from: Side, message: &Fields) -> Result<Vec<u8>, EncodeError> {
         let given = Given::from(message);
-        let form = self.form(from, given)?;
-        let body = match form {
-            Some(form) if given.get("body").or(given.get("body_hex")).is_none() => {
-                form.write(given, self.dialect.example(form.kind).unwrap_or(&Value::Null))?.into_bytes()
-            }
-            _ => given.bytes("body")?,
-        };
-        if let Some(form) = form.filter(|_| given.get("body").is_some()) {
-            let candidates = self.forms(from).filter(|other| other.kind == form.kind);
-            let body = String::from_utf8_lossy(&body);
-            body::choose(candidates, &body).unwrap_or(form).check_agreement(&body, given)?;
-        }
-        let code = self.code(given, form)?;
+        let (code, body) = self.code_and_body(from, given)?;
         let mut event = event::seal(code, body, given)?;
         given.spoil(&mut event)?;
         if self.is_udp {

@@ -92,7 +92,10 @@ impl Snapshot {
         }
         let map = (!masker.varying.is_empty()).then(|| FieldMap::new(dialect, from, &message.bytes));
         let places: Option<Vec<_>> = masker.varying.iter().map(|path| map.as_ref()?.range(path)).collect();
-        let hex = places.filter(|_| !(masker.has_varying_keys || is_compressed && has_masks)).map(|places| {
+        // A described secret need not lie in the bytes as its text.
+        let is_elusive =
+            masker.has_varying_keys || (masker.has_secrets && dialect.protocol.description.is_some());
+        let hex = places.filter(|_| !(is_elusive || is_compressed && has_masks)).map(|places| {
             places.into_iter().for_each(|place| hidden[place].fill(true));
             redactor.dump(&message.bytes, &hidden)
         });

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use netconform_protocols::{Captures, Dialect, Names, Redactor};
-use netconform_syntax::{Error, Key, Kind, Node, closest};
+use netconform_syntax::{Error, Key, Kind, Node, closest, is_yaml};
 use netconform_transport::{Finish, Rule, Stop};
 use serde_json::{Map, Value, json};
 
@@ -236,6 +236,14 @@ impl Unit {
         let (dialect, side) = (self.dialect.at(&self.dialect.protocol.endpoints()[0])?, self.spec.side);
         let rules = match input.get("preset") {
             Some(_) => Rule::preset(input.fields(&["preset"])?.required("preset")?.text()?, &dialect, side)?,
+            // Which protocol a path names could be told only by reading that file.
+            None if input
+                .get("protocol")
+                .is_some_and(|name| name.text().is_ok_and(|name| is_yaml(name.as_ref()))) =>
+            {
+                let rest = input.entries()?.iter().filter(|(key, _)| &*key.name != "protocol").cloned();
+                compile_rules(&input.replaced(Kind::Map(rest.collect()))?, &dialect, side)?
+            }
             None => compile_rules(input, &dialect, side)?,
         };
         if self.added_rules.len() + rules.len() > MAX_ADDED_RULES {

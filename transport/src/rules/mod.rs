@@ -108,7 +108,9 @@ impl Rule {
             ("role", &dialect.role(side).to_owned()),
         ];
         for (key, actual) in actual {
-            if let Some(node) = fields.get(key).filter(|node| node.text().ok() != Some(actual)) {
+            let fits = |node| key == "protocol" && dialect.protocol.answers_to(node);
+            if let Some(node) = fields.get(key).filter(|node| node.text().ok() != Some(actual) && !fits(node))
+            {
                 return Err(node.error(format!(
                     "these rules are for {key} `{}`, but the mock's is `{actual}`",
                     node.text()?
@@ -131,6 +133,22 @@ impl Rule {
                 "a proxy has no events `fragment`, `joined` and `closing`, and cannot `hang` or `crash`",
             )),
             false => Ok(()),
+        }
+    }
+
+    /// Compiles those that a protocol's description gives the mock of `side`, as a list or in a rules file.
+    pub fn of_description(dialect: &Arc<Dialect>, side: Side) -> Result<Vec<Arc<Self>>> {
+        let dialect = &dialect.at(&dialect.protocol.endpoints()[0])?;
+        match dialect.protocol.description().and_then(|file| Some((file, file.for_role("mock", side)?))) {
+            None => Ok(Vec::new()),
+            Some((file, rules)) if rules.text().is_ok() => {
+                Self::compile_file(&file.read_beside(rules)?, dialect, side)
+            }
+            Some((file, rules)) => {
+                let mut names = Names::new(dialect.settings.scope());
+                file.root.get("vars").into_iter().try_for_each(|vars| names.scope.define(vars))?;
+                Self::compile_all(rules.list()?, dialect, side, &names, RuleHost::Mock)
+            }
         }
     }
 

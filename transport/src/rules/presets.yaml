@@ -9,7 +9,7 @@ lossy:
     - {event: write, latency: 20ms, jitter: 20ms}
   udp:
     - {event: write, lose: 0.1, duplicate: 0.02, reorder: 0.05, latency: 20ms, jitter: 20ms}
-    - {received: {}, lose: 0.1}
+    - {received: {}, chance: 0.1, drop: true}
 fragmented:
   stream: [{event: write, split: random, gap: 5ms}]
 drip:
@@ -21,4 +21,4 @@ corrupt:
   udp: *corrupt
 flaky:
   stream: [{received: {}, chance: 0.1, then: reset}]
-  udp: [{received: {}, lose: 0.3}]
+  udp: [{received: {}, chance: 0.3, drop: true}]

@@ -229,7 +229,17 @@ impl Recording {
         if self.saved_steps == self.steps.len() {
             return Ok(());
         }
-        let name = yaml::flow(&self.dialect.protocol.name.as_str().into());
+        // A description's path starts from the folder of the file that names it.
+        let [description, file] = [Path::new(&self.dialect.protocol.source()), &self.path]
+            .map(|path| std::path::absolute(path).unwrap_or_default());
+        let path = self
+            .dialect
+            .protocol
+            .description()
+            .and_then(|_| pathdiff::diff_paths(description, file.parent()?));
+        let name = yaml::flow(
+            &path.map_or(self.dialect.protocol.source(), |path| path.display().to_string()).into(),
+        );
         let (profile, role) = (&self.dialect.profile, self.dialect.role(Side::Server));
         let mut text = format!(
             "protocol: {name}\nprofile: {profile}\ntests: {role}\ncases:\n  - id: recorded\n    steps:\n"

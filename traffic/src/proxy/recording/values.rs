@@ -60,6 +60,7 @@ impl Values {
     pub fn learn(&mut self, dialect: &Dialect, from: Side, message: &Message, is_opening: bool) {
         self.redactor
             .learn_passing(&self.redactor.secrets_in(dialect, message, is_opening).unwrap_or_default());
+        (!message.findings.is_empty()).then(|| self.redactor.learn(&message.bytes));
         // A step leaves out those that the encoder fills in.
         let numbers = message
             .value

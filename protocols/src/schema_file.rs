@@ -1,9 +1,11 @@
-//! The JSON Schema of an `expect` step.
+//! A JSON Schema that a user wrote, in place or in a file.
 
 use std::path::Path;
 
-use netconform_protocols::OwnSchema;
-use netconform_syntax::{Error, Kind, Node, Result, closest};
+use netconform_syntax::{Error, Kind, Node, Result, closest, is_yaml};
+use serde_json::Value;
+
+use crate::OwnSchema;
 
 /// The keywords whose value is a schema or a list of them.
 const NESTING: [&str; 15] = [
@@ -54,21 +56,25 @@ const OTHERS: [&str; 26] = [
     "uniqueItems",
 ];
 
-/// A schema given in place, or as the name of a file beside the one that names it.
-pub(super) fn compile(node: &Node) -> Result<OwnSchema> {
+impl OwnSchema {
+    /// A schema given in place, or as the name of a file beside the one that names it.
+    pub fn read(node: &Node) -> Result<Self> {
+        read(node).map(|(_, compiled)| compiled)
+    }
+}
+
+pub(crate) fn read(node: &Node) -> Result<(Value, OwnSchema)> {
     let schema = match node.text().map(|name| Path::new(node.span.file()).with_file_name(name)) {
-        Ok(path)
-            if crate::plan::is_yaml(&path)
-                || path.extension().is_some_and(|extension| extension == "json") =>
-        {
-            netconform_syntax::read(&path)
-                .map_err(|error| Error { span: error.span.or(Some(node.span.clone())), ..error })?
+        Ok(path) if is_yaml(&path) || path.extension().is_some_and(|extension| extension == "json") => {
+            netconform_syntax::read(&path).map_err(|error| error.or_at(&node.span))?
         }
         Ok(_) => return Err(node.error("a schema is a mapping, or the name of a `.json` or `.yaml` file")),
         Err(_) => node.clone(),
     };
     refuse_slips(&schema)?;
-    OwnSchema::new(&schema.to_json()?).map_err(|problem| node.error(problem))
+    let document = schema.to_json()?;
+    let compiled = OwnSchema::new(&document).map_err(|problem| node.error(problem))?;
+    Ok((document, compiled))
 }
 
 /// JSON Schema ignores a keyword that it does not know, so a misspelt one would check nothing.
