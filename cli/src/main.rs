@@ -31,6 +31,10 @@ Examples:
 enum Command {
     /// Run suites or scenario files against a server or client
     Run(Box<commands::run::Run>),
+    /// Send generated messages, and write each fault that they find as a scenario
+    Fuzz(Box<commands::fuzz::Fuzz>),
+    /// Run scenarios as many users at once, and measure the replies
+    Load(Box<commands::load::Load>),
     /// Write a project file and an example scenario
     Init(commands::init::Init),
     /// Render, merge or compare saved JSON reports
@@ -74,6 +78,8 @@ fn main() -> ExitCode {
     };
     let finished = match cli.command {
         Command::Run(run) => run.execute(),
+        Command::Fuzz(fuzz) => fuzz.execute(),
+        Command::Load(load) => load.execute(),
         Command::Mock(mock) => mock.execute(),
         Command::Proxy(proxy) => proxy.execute(),
         Command::Inspect(inspect) => inspect.execute(),

@@ -9,6 +9,8 @@ use netconform_syntax::Location;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::evidence::Breach;
+
 /// In the order in which they outweigh each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -42,6 +44,14 @@ pub enum Cause {
     Dialect,
     /// The fault is the scenario's, not the subject's.
     Scenario,
+}
+
+impl Breach {
+    /// Whatever a case is about, a subject that dies, stops answering or says too much has failed.
+    pub(crate) fn level(&self) -> Level {
+        let cited = self.checks.iter().flat_map(|checks| checks.iter()).map(|cited| cited.level).max();
+        cited.filter(|_| matches!(self.cause, Cause::Step | Cause::Message)).unwrap_or(Level::Must)
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

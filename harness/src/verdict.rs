@@ -7,7 +7,7 @@ use netconform_protocols::{Level, Requirement};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{CaseResult, Cause, Outcome};
+use crate::{CaseResult, Cause, Load, Outcome};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Summary {
@@ -81,6 +81,18 @@ pub enum Verdict {
     Incomplete,
 }
 
+impl Verdict {
+    pub fn exit_status(self) -> u8 {
+        match self {
+            Self::Passed => 0,
+            Self::Failed => 1,
+            Self::Invalid => 2,
+            Self::Unreachable => 3,
+            Self::Incomplete => 4,
+        }
+    }
+}
+
 /// Which parts of a run these results are.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Shards {
@@ -103,6 +115,8 @@ pub struct Run {
     /// The cases of its suites that no filter selected, each with its suite and profile.
     pub filtered_out: BTreeSet<String>,
     pub shards: Option<Shards>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub load: Option<Load>,
     pub suites: Vec<SuiteInfo>,
     pub cases: Vec<CaseResult>,
 }

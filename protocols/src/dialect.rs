@@ -124,7 +124,7 @@ impl Dialect {
     }
 
     /// The top-level fields of this endpoint's messages.
-    pub(crate) fn field_types(&self) -> impl Iterator<Item = (&str, FieldType)> {
+    pub fn field_types(&self) -> impl Iterator<Item = (&str, FieldType)> {
         let own = self.definition().fields.get(&self.endpoint).into_iter().flatten();
         let http = crate::http::FIELDS.into_iter().filter(|_| self.is_http());
         http.chain(own.map(|(name, field_type)| (name.as_str(), *field_type)))

@@ -42,7 +42,7 @@ pub use hex_text::parse_hex;
 pub use invariant::{Exchange, Invariant};
 pub use pattern::{Mismatch, OPERATORS, Pattern, PatternIndex};
 pub use personal::Anonymous;
-pub use protocol::Protocol;
+pub use protocol::{FieldType, Protocol};
 pub use redact::Redactor;
 pub use requirement::{Level, Requirement};
 pub use schema::OwnSchema;

@@ -89,7 +89,7 @@ pub(crate) struct Profile {
 
 #[derive(Clone, Copy, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum FieldType {
+pub enum FieldType {
     Text,
     Hex,
     Integer,
@@ -163,6 +163,17 @@ impl Protocol {
     /// What names it on a command line.
     pub fn source(&self) -> String {
         self.description().map_or(self.name.clone(), |description| description.path.display().to_string())
+    }
+
+    /// What names it in `file`.
+    pub fn name_in(&self, file: &Path) -> String {
+        let relative = |description: &Description| {
+            pathdiff::diff_paths(
+                std::path::absolute(&description.path).ok()?,
+                std::path::absolute(file).ok()?.parent()?,
+            )
+        };
+        self.description().and_then(relative).map_or_else(|| self.source(), |path| path.display().to_string())
     }
 
     /// Whether `other` is this protocol, perhaps loaded again.

@@ -35,8 +35,8 @@ fn half(text: &str, colour: &'static str, start: usize) -> Half {
 pub(crate) fn render(report: &Report) -> String {
     let label = half(if let [only] = &report.run.suites[..] { &only.suite } else { "netconform" }, "#555", 0);
     let colour = match report.conformance() {
-        Conformance::Conformant => "#1a7f37",
-        Conformance::NotConformant => "#cf222e",
+        Conformance::Conformant | Conformance::BearsLoad => "#1a7f37",
+        Conformance::NotConformant | Conformance::FailsLoad => "#cf222e",
         Conformance::Incomplete => "#9a6700",
     };
     let verdict = half(report.conformance().words(), colour, label.width);

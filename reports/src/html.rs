@@ -7,6 +7,7 @@ use netconform_protocols::Level;
 use serde_json::{Value, json};
 
 use crate::comparison::Comparison;
+use crate::load_chart::{self, Chart};
 use crate::matrix::{self, Row};
 use crate::printable;
 use crate::report::{Report, counted};
@@ -16,6 +17,7 @@ use crate::report::{Report, counted};
 struct Page<'a> {
     report: &'a Report,
     counts: [(Outcome, usize); 4],
+    charts: Vec<Chart>,
     suites: Vec<Section<'a>>,
     /// JSON in which no character can end the script element.
     details: String,
@@ -119,7 +121,8 @@ pub(crate) fn render(report: &Report) -> String {
         (Outcome::Passed, passed),
         (Outcome::Skipped, skipped),
     ];
-    Page { report, counts, suites, details }.to_string() + "\n"
+    let charts = report.run.load.iter().flat_map(load_chart::charts).collect();
+    Page { report, counts, charts, suites, details }.to_string() + "\n"
 }
 
 pub(crate) fn compare(comparison: &Comparison) -> String {

@@ -9,6 +9,8 @@ mod github;
 mod html;
 mod json;
 mod junit;
+mod load;
+mod load_chart;
 mod markdown;
 mod matrix;
 mod merge;

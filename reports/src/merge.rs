@@ -35,7 +35,10 @@ impl Report {
             }
             (None, None) => {
                 let ids: HashSet<_> = self.run.cases.iter().map(CaseResult::qualified).collect();
-                is_same_subject && other.run.cases.iter().all(|case| !ids.contains(&case.qualified()))
+                is_same_subject
+                    && self.run.load.is_none()
+                    && other.run.load.is_none()
+                    && other.run.cases.iter().all(|case| !ids.contains(&case.qualified()))
             }
             _ => false,
         }

@@ -32,20 +32,23 @@ pub(crate) enum Conformance {
     Conformant,
     NotConformant,
     Incomplete,
+    /// A load says nothing of conformance.
+    BearsLoad,
+    FailsLoad,
 }
 
 impl Conformance {
     pub fn words(self) -> &'static str {
-        ["conformant", "not conformant", "incomplete"][self as usize]
+        ["conformant", "not conformant", "incomplete", "passes under load", "fails under load"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
-        ["Conformant", "Not conformant", "Incomplete"][self as usize]
+        ["Conformant", "Not conformant", "Incomplete", "Passes under load", "Fails under load"][self as usize]
     }
 
     /// The outcome whose colour it has.
     pub fn like(self) -> Outcome {
-        [Outcome::Passed, Outcome::Failed, Outcome::Warned][self as usize]
+        [Outcome::Passed, Outcome::Failed, Outcome::Warned, Outcome::Passed, Outcome::Failed][self as usize]
     }
 }
 
@@ -102,6 +105,8 @@ impl Report {
     pub(crate) fn conformance_of(&self, counts: impl Fn(&CaseResult) -> bool) -> Conformance {
         let has_run = self.run.cases.iter().any(|case| counts(case) && case.outcome != Outcome::Skipped);
         match self.run.verdict_without(|case| !counts(case)) {
+            Verdict::Failed if self.run.load.is_some() => Conformance::FailsLoad,
+            Verdict::Passed if self.run.load.is_some() => Conformance::BearsLoad,
             Verdict::Failed => Conformance::NotConformant,
             Verdict::Passed if has_run && self.run.filtered_out.is_empty() && !self.lacks_shards() => {
                 Conformance::Conformant
@@ -118,6 +123,7 @@ impl Report {
             (Verdict::Invalid, _) => {
                 reasons.push("A scenario or an adapter is at fault, so the subject is not judged.".into())
             }
+            (Verdict::Passed, _) if run.load.is_some() => {}
             (Verdict::Passed, _) if self.conformance() == Conformance::Conformant => {
                 reasons.push(format!(
                     "Every MUST{} of these suites was checked, and holds.",
@@ -132,6 +138,7 @@ impl Report {
                 reasons.push(format!("{} failed{what}.", counted(count, "case")));
             }
         }
+        reasons.extend(run.load.iter().map(crate::load::sentence));
         reasons.extend(run.halt.as_ref().map(|halt| format!("The run ended early: {}.", halt.reason())));
         let unchecked = run.unchecked(|_| false);
         if run.halt.is_none() && (!unchecked.is_empty() || !run.has_run_any()) {
@@ -172,12 +179,8 @@ impl Report {
 
     pub fn exit_status(&self, allow_incomplete: bool) -> u8 {
         match self.gate() {
-            Verdict::Passed => 0,
-            Verdict::Failed => 1,
-            Verdict::Invalid => 2,
-            Verdict::Unreachable => 3,
             Verdict::Incomplete if allow_incomplete && self.run.halt.is_none() && self.run.has_run_any() => 0,
-            Verdict::Incomplete => 4,
+            verdict => verdict.exit_status(),
         }
     }
 }

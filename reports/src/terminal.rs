@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
-use netconform_harness::{CaseResult, Cause, Event, Halt, Outcome, Verdict, Violation};
+use netconform_harness::{CaseResult, Cause, Event, Fuzzed, Halt, Outcome, Verdict, Violation};
 use netconform_protocols::Level;
 
 use crate::baseline::{Baseline, Standing};
 use crate::diagnostic::{cited_ids, printable, rerun_line, subject_output, violation_details};
-use crate::report::{Report, in_order, listed};
+use crate::report::{Report, counted, in_order, listed};
 
 const GREEN: Style = AnsiColor::Green.on_default().bold();
 const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
@@ -30,9 +30,17 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(cases: usize, uses_stderr: bool) -> Self {
+        Self::with_progress("[{elapsed}] {pos}/{len} {wide_msg}", cases, uses_stderr)
+    }
+
+    /// For a command that does not work through a list of cases.
+    pub fn open_ended(uses_stderr: bool) -> Self {
+        Self::with_progress("[{elapsed}] {wide_msg}", 0, uses_stderr)
+    }
+
+    fn with_progress(template: &str, cases: usize, uses_stderr: bool) -> Self {
         let progress = (std::io::stdout().is_terminal() && std::io::stderr().is_terminal()).then(|| {
-            let style = ProgressStyle::with_template("[{elapsed}] {pos}/{len} {wide_msg}")
-                .expect("the template is valid");
+            let style = ProgressStyle::with_template(template).expect("the template is valid");
             let bar =
                 ProgressBar::new(cases as u64).with_style(style).with_message("waiting for the subject");
             bar.enable_steady_tick(Duration::from_millis(250));
@@ -56,10 +64,7 @@ impl Terminal {
 
     pub fn finish(mut self, report: &Report) {
         let run = &report.run;
-        self.progress.take().into_iter().for_each(|bar| bar.finish_and_clear());
-        if let Some(Halt::Unreachable { reason, output }) = &run.halt {
-            anstream::eprint!("{RED}error{RED:#}: {}\n{}", printable(reason), subject_output(output));
-        }
+        self.stop(run.halt.as_ref());
         // Where nothing but that ran, the one message says it all.
         let ran = || run.cases.iter().filter(|case| case.outcome != Outcome::Skipped);
         if !ran().all(is_dialect_notice) || (ran().count() == 0 && run.verdict() != Verdict::Unreachable) {
@@ -68,7 +73,42 @@ impl Terminal {
         }
     }
 
-    fn print(&mut self, text: &str) {
+    pub fn finish_fuzzing(mut self, fuzzed: &Fuzzed) {
+        self.stop(fuzzed.halt.as_ref());
+        let Fuzzed { inputs, states, files, .. } = fuzzed;
+        if fuzzed.verdict() == Verdict::Unreachable || fuzzed.failed_probe {
+            return;
+        }
+        let mut text = String::from(if self.after_blank_line { "" } else { "\n" });
+        fuzzed
+            .notes
+            .iter()
+            .for_each(|note| _ = writeln!(text, "{YELLOW}note{YELLOW:#}: {}", printable(note)));
+        fuzzed
+            .halt
+            .iter()
+            .for_each(|halt| _ = writeln!(text, "it ended early: {}", printable(halt.reason())));
+        files.iter().for_each(|file| _ = writeln!(text, "wrote {}", printable(&file.display().to_string())));
+        let (style, verdict) = verdict_word(fuzzed.verdict());
+        let _ = writeln!(
+            text,
+            "{style}{verdict}{style:#}: {} from {} in {}, in {:.2}s",
+            counted(fuzzed.findings, "finding"),
+            counted(*inputs as usize, "input"),
+            counted(*states, "state"),
+            fuzzed.duration.as_secs_f64()
+        );
+        self.print(&text);
+    }
+
+    fn stop(&mut self, halt: Option<&Halt>) {
+        self.progress.take().into_iter().for_each(|bar| bar.finish_and_clear());
+        if let Some(Halt::Unreachable { reason, output }) = halt {
+            anstream::eprint!("{RED}error{RED:#}: {}\n{}", printable(reason), subject_output(output));
+        }
+    }
+
+    pub fn print(&mut self, text: &str) {
         if text.is_empty() {
             return;
         }
@@ -140,6 +180,16 @@ fn identity(violation: &Violation) -> String {
     format!("{:?}", (cited_ids(violation), summary, field, expected, actual, place))
 }
 
+fn verdict_word(verdict: Verdict) -> (Style, &'static str) {
+    match verdict {
+        Verdict::Passed => (GREEN, "PASSED"),
+        Verdict::Failed => (RED, "FAILED"),
+        Verdict::Invalid => (RED, "INVALID"),
+        Verdict::Unreachable => (RED, "UNREACHABLE"),
+        Verdict::Incomplete => (YELLOW, "INCOMPLETE"),
+    }
+}
+
 fn summary(report: &Report) -> String {
     let (run, mut text) = (&report.run, String::new());
     let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
@@ -166,6 +216,7 @@ fn summary(report: &Report) -> String {
             let _ = writeln!(text, "requirements {word}: {}", printable(&ids.join(", ")));
         }
     }
+    run.load.iter().for_each(|load| text += &crate::load::table(load));
     let unchecked = run.unchecked(|case| report.known(case).is_some());
     if !unchecked.is_empty() {
         let _ = writeln!(text, "left unchecked: {}", printable(&listed(in_order(unchecked))));
@@ -189,11 +240,7 @@ fn summary(report: &Report) -> String {
     }
     let (style, verdict) = match report.gate() {
         Verdict::Passed if run.verdict() != Verdict::Passed => (YELLOW, "AS IN THE BASELINE"),
-        Verdict::Passed => (GREEN, "PASSED"),
-        Verdict::Failed => (RED, "FAILED"),
-        Verdict::Invalid => (RED, "INVALID"),
-        Verdict::Unreachable => (RED, "UNREACHABLE"),
-        Verdict::Incomplete => (YELLOW, "INCOMPLETE"),
+        verdict => verdict_word(verdict),
     };
     let counts = run.summary();
     let _ = writeln!(

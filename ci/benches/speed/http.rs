@@ -22,7 +22,7 @@ fn start(command: impl FnOnce(u16) -> Result<Command>) -> Result<Mock> {
     if (0..300).any(is_up) { Ok(peer) } else { Err("a peer did not start".into()) }
 }
 
-fn nginx(bench: &Bench) -> Result<Mock> {
+pub fn nginx(bench: &Bench) -> Result<Mock> {
     start(|port| {
         let config = format!(
             r#"daemon off; master_process off; pid nginx.pid; error_log stderr; events {{ worker_connections 1024; }}
@@ -61,7 +61,7 @@ fn wiremock(bench: &Bench) -> Result<Mock> {
 }
 
 /// Requests a second, all of them answered with a 2xx.
-fn wrk(bench: &Bench, server: &Mock, path: &str, seconds: u32, script: &str) -> Result<f64> {
+pub fn wrk(bench: &Bench, server: &Mock, path: &str, seconds: u32, script: &str) -> Result<f64> {
     fs::write(bench.folder.path().join("wrk.lua"), script)?;
     let arguments = [
         "-t1",

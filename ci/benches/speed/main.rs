@@ -5,6 +5,7 @@ mod consoles;
 mod described;
 mod endurance;
 mod http;
+mod load;
 mod sockets;
 mod traffic;
 mod udp;
@@ -132,11 +133,12 @@ fn main() -> Result<()> {
         std::env::current_exe()?.with_file_name(format!("../netconform{}", std::env::consts::EXE_SUFFIX));
     let bench = Bench { binary, folder: tempfile::tempdir()? };
     println!("| Work | Goal | Measured |\n|---|---|---|");
-    let parts: [(&str, Part); 7] = [
+    let parts: [(&str, Part); 8] = [
         ("arcus", arcus::measure),
         ("udp", udp::measure),
         ("consoles", consoles::measure),
         ("http", http::measure),
+        ("load", load::measure),
         ("described", described::measure),
         ("traffic", traffic::measure),
         ("endurance", endurance::measure),

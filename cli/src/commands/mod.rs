@@ -2,10 +2,12 @@
 
 pub mod check;
 pub mod convert;
+pub mod fuzz;
 pub mod init;
 pub mod inspect;
 pub mod list;
 mod live_input;
+pub mod load;
 pub mod mock;
 pub mod proxy;
 pub mod report;

@@ -95,6 +95,8 @@ fn each_player_of_a_match_is_followed_by_its_cookie() {
 
 #[test]
 fn a_fault_stays_one_whatever_is_done_later_and_a_reset_makes_none() {
+    let dialect =
+        Dialect::new(&Protocol::built_in("matchmaking").unwrap(), None, &Overrides::default()).unwrap();
     for (joins, expected) in [(1, "passed"), (2, "failed")] {
         let mut mock = Served::mock("matchmaking --seed 7 --report json=r.json");
         for _ in 0..2 {
@@ -103,7 +105,9 @@ fn a_fault_stays_one_whatever_is_done_later_and_a_reset_makes_none() {
             let cookie = std::io::read_to_string(login).unwrap().split_once("set-cookie: ").unwrap().1[..48]
                 .to_owned();
             for is_poll in [false, false, true][2 - joins..].iter() {
-                let body = format!(r#"{{"category":"c","side":"B","checkOnly":{is_poll}}}"#);
+                let mut body = dialect.example("join").unwrap()["json"].clone();
+                (body["side"], body["checkOnly"]) = ("B".into(), (*is_poll).into());
+                let body = body.to_string();
                 assert_eq!(
                     crate::peer::http(
                         mock.at("http"),

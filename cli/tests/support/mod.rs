@@ -35,7 +35,8 @@ impl Mocks for Variant {
             RuleHost::Mock,
         );
         let own = self.0.get("mock").map(|settings| dialect.with(settings)).transpose()?;
-        Ok(Mock { rules: rules?, ..BuiltInMocks.mock(own.as_ref().unwrap_or(dialect), side)? })
+        let mock = BuiltInMocks.mock(own.as_ref().unwrap_or(dialect), side)?;
+        Ok(Mock { rules: [rules?, mock.rules].concat(), ..mock })
     }
 
     fn host(&self) -> IpAddr {
@@ -77,6 +78,12 @@ pub fn fails(protocol: &str, rules: &str, steps: &str, summary: &str) {
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// The first block of code in `language` on a page of the manual.
+pub fn example(page: &str, language: &str) -> String {
+    let page = std::fs::read_to_string(repository().join("docs").join(page)).unwrap();
+    page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap().to_owned()
 }
 
 /// An empty folder in which `netconform` is on the PATH.

@@ -28,7 +28,7 @@ const MESSAGE_OVERHEAD: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Actor {
-    pub link: Option<Link>,
+    pub link: Option<Box<Link>>,
     /// In place of a link, for an adapter or a mock's journal.
     pub feed: Option<mpsc::Receiver<Event>>,
     pub session: Session,
@@ -41,6 +41,10 @@ pub(super) struct Actor {
     pub ending: Option<Ending>,
     pub closed_by_case: bool,
     pub last_heard: Option<Instant>,
+    /// Under load, when it last sent, and how many replies that is still owed.
+    pub asked: Option<(Instant, usize)>,
+    /// Whether a step has added rules to its connection.
+    pub has_own_rules: bool,
     pub inbox: VecDeque<Arc<Message>>,
     pub unread_bytes: usize,
 }
@@ -52,7 +56,7 @@ impl Actor {
     }
 
     pub fn unread(&self) -> &[u8] {
-        self.link.as_ref().map_or(&[], Link::unread)
+        self.link.as_deref().map_or(&[], Link::unread)
     }
 
     /// Forgets the connection, and all that came on it.
@@ -92,7 +96,7 @@ impl Conversation<'_> {
         self.actors[actor].session.origin = connection.origin.clone();
         let mut link = Link::new(connection, dialect, self.stage.role.peer(), ordinal, self.stage.scale);
         link.add_rules(&self.case.rules, &self.captures);
-        self.actors[actor].link = Some(link);
+        self.actors[actor].link = Some(Box::new(link));
         // HTTP's connections come and go by themselves, and would crowd out the messages. UDP has none.
         if !dialect.is_http() && !dialect.is_udp() {
             self.note(actor, "connected".to_owned());
@@ -112,8 +116,11 @@ impl Conversation<'_> {
             Poll::Ready(progress) => Poll::Ready(progress.map(|()| true)),
             // A flood can use up the task's budget, and then the timer is never ready.
             Poll::Pending if Instant::now() >= deadline => Poll::Ready(Ok(false)),
-            // No time passes on the simulated clock, so there it never spins.
-            Poll::Pending if (Duration::from_nanos(1)..SPIN).contains(&started.elapsed()) => {
+            // No time passes on the simulated clock, so there it never spins. Under load, others need the thread.
+            Poll::Pending
+                if self.ensemble.stopwatch.is_none()
+                    && (Duration::from_nanos(1)..SPIN).contains(&started.elapsed()) =>
+            {
                 pin!(tokio::task::yield_now()).poll(cx).map(|()| Ok(false))
             }
             Poll::Pending => timer.as_mut().poll(cx).map(|()| Ok(false)),
@@ -161,7 +168,7 @@ impl Conversation<'_> {
 
     /// Waits until all is written. Pauses between writes are ours, so they do not count against the subject.
     pub(super) async fn flush(&mut self, actor: usize) -> Progress {
-        let flushed = |actors: &[Actor]| actors[actor].link.as_ref().is_none_or(Link::is_flushed);
+        let flushed = |actors: &[Actor]| actors[actor].link.as_deref().is_none_or(Link::is_flushed);
         let patience = self.timeout() + self.actors[actor].link().planned_pauses();
         match self.pump(Instant::now() + patience, None, flushed).await? {
             true => Ok(()),
@@ -294,16 +301,8 @@ impl Conversation<'_> {
         }
     }
 
-    /// A finding keeps its own requirement, and so its own level, in any case.
     pub(super) fn breach_of(&self, finding: &Finding, summary: &str) -> Breach {
-        let offset = finding.offset.map(|offset| format!(" (byte {offset})")).unwrap_or_default();
-        Breach {
-            checks: Some(self.stage.dialect.requirement(&finding.requirement).into_iter().cloned().collect()),
-            field: Some(finding.path.clone()).filter(|path| !path.is_empty()),
-            actual: Some(format!("{}{offset}", finding.detail)),
-            offset: finding.offset,
-            ..Breach::new(Cause::Message, summary)
-        }
+        Breach::new(Cause::Message, summary).citing(finding, &self.stage.dialect)
     }
 
     /// Takes the bytes that are not yet a message, and puts them in the transcript.

@@ -25,7 +25,8 @@ impl Conversation<'_> {
                 "an earlier step closed this connection; open a new one first",
             )
             .into()),
-            _ => self.open(actor, self.timeout() + self.starting_time(), None).await,
+            // Connecting is a large future, which every step would otherwise carry and copy.
+            _ => Box::pin(self.open(actor, self.timeout() + self.starting_time(), None)).await,
         }
     }
 
@@ -49,7 +50,7 @@ impl Conversation<'_> {
             self.instance.discard_kept().await;
         }
         self.close(actor, Finish::Close).await?;
-        self.open(actor, patience, port).await
+        Box::pin(self.open(actor, patience, port)).await
     }
 
     async fn open(&mut self, actor: usize, patience: Duration, port: Option<u16>) -> Progress {
@@ -134,6 +135,9 @@ impl Conversation<'_> {
         let whole = |actor: &Actor| {
             actor.link.as_ref().is_none_or(|link| !link.is_framed() || link.unread().is_empty())
         };
+        if whole(&self.actors[actor]) {
+            return Ok(());
+        }
         self.pump(Instant::now() + self.timeout(), None, |actors| {
             whole(&actors[actor]) || actors[actor].ending.is_some()
         })

@@ -52,14 +52,14 @@ impl Conversation<'_> {
             match request.filter(|_| is_unanswered && repeats < self.stage.dialect.retries()) {
                 Some(request) => {
                     repeats += 1;
-                    self.send(actor, &request, None, false).await?;
+                    Box::pin(self.send(actor, &request, None, false)).await?;
                     self.actors[actor].datagrams.unanswered = Some(request);
                 }
                 None => {
                     self.trial.may_be_loss |=
                         is_unanswered && repeats == 0 && self.case.actors[actor].is_udp();
                     if repeats > 0 {
-                        let (place, sent) = (self.step.span.location(), repeats + 1);
+                        let (place, sent) = (self.step.written.span.location(), repeats + 1);
                         self.trial
                             .notes
                             .push(format!("no reply at {place} at first; the request was sent {sent} times"));

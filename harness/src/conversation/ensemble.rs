@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use netconform_protocols::{Captures, Exchange, Invariant};
 use serde_json::Value;
 
-use super::{Conversation, Problem, Progress};
+use super::{Conversation, Problem, Progress, Stopwatch};
 use crate::Cause;
 use crate::evidence::{Breach, Log};
 use crate::scenario::{Step, Strand};
@@ -20,7 +20,8 @@ pub(super) struct Ensemble<'a> {
     /// How many things have happened.
     pub entries: Cell<usize>,
     pub log: RefCell<Log>,
-    accounts_taken: Cell<usize>,
+    pub stopwatch: Option<Stopwatch<'a>>,
+    pub accounts_taken: Cell<usize>,
     history: RefCell<Vec<Exchange>>,
     history_bytes: Cell<usize>,
     /// With the captures as they were when each was put off.

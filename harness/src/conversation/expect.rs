@@ -25,7 +25,7 @@ enum Heard {
 }
 
 impl Expectation {
-    fn pattern(&self) -> Option<&Pattern> {
+    pub(super) fn pattern(&self) -> Option<&Pattern> {
         if let Awaited::Message(pattern) = &self.awaited { Some(pattern) } else { None }
     }
 }

@@ -28,6 +28,10 @@ pub(super) struct Session {
 }
 
 impl Session {
+    pub fn at(origin: Origin) -> Self {
+        Self { origin, ..Self::default() }
+    }
+
     fn url(&self, request: &Value) -> Option<Url> {
         let scheme = if self.origin.secure { "https" } else { "http" };
         let (host, base_path) = (self.origin.host(), &self.origin.base_path);
@@ -91,6 +95,7 @@ impl Conversation<'_> {
             actor.session.unanswered.is_empty() || actor.ending.is_some() || !actor.inbox.is_empty()
         };
         if self.stage.role == Side::Server
+            && !settled(&self.actors[actor])
             && !self.pump(Instant::now() + self.timeout(), None, |actors| settled(&actors[actor])).await?
         {
             return Err(Breach::step("a request was never answered", "a response", "nothing").into());
@@ -102,7 +107,9 @@ impl Conversation<'_> {
         let (started, patience) = (Instant::now(), self.real_time(poll.window));
         for tried in 1.. {
             self.send(actor, &poll.request, None, false).await?;
-            let response = self.next_response(actor).await?;
+            let response = self.next_response(actor).await;
+            self.time_reply(actor, self.actors[actor].asked);
+            let response = response?;
             if poll.until.matches(&response.value, &mut self.captures) {
                 let taken = started.elapsed();
                 if taken <= patience {

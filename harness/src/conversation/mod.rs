@@ -10,6 +10,7 @@ mod parts;
 mod peers;
 mod process;
 mod snapshot;
+mod user;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -27,6 +28,7 @@ use crate::subject::{Instance, Mocks};
 use actors::Actor;
 use ensemble::Ensemble;
 pub use snapshot::Snapshots;
+pub(crate) use user::{Stopwatch, User};
 
 /// How long a server gets to notice a close before the next connection, since some take only one at a time.
 pub(crate) const PARTING: Duration = Duration::from_millis(300);
@@ -120,19 +122,20 @@ impl<'a> Conversation<'a> {
     pub async fn run(stage: &'a Stage, case: &'a Case, instance: &'a Instance) -> Trial {
         let mut conversation = Self::new(stage, case, instance);
         let peers = conversation.start_peers();
-        let steps = async {
-            let mut progress = conversation.all_steps().await;
-            if progress.is_ok() {
-                progress = conversation.wind_up().await;
-            }
-            conversation.note_end(progress);
-        };
         tokio::select! {
             biased;
-            () = steps => {}
+            () = conversation.carry_through() => {}
             () = peers => unreachable!("the peers are served for as long as the case runs"),
         }
         conversation.conclude()
+    }
+
+    async fn carry_through(&mut self) {
+        let mut progress = self.all_steps().await;
+        if progress.is_ok() {
+            progress = self.wind_up().await;
+        }
+        self.note_end(progress);
     }
 
     /// Runs a probe. A connection on which it only listened is left for the next case to continue.
@@ -199,7 +202,7 @@ impl<'a> Conversation<'a> {
 
     fn record(&mut self, mut breach: Breach) {
         breach.checks.get_or_insert_with(|| self.step.checks.as_ref().unwrap_or(&self.case.checks).clone());
-        breach.span.get_or_insert_with(|| self.step.span.clone());
+        breach.span.get_or_insert_with(|| self.step.written.span.clone());
         self.keep(Breach { transcript: self.trial.transcript.clone(), ..breach });
     }
 
@@ -301,23 +304,30 @@ impl<'a> Conversation<'a> {
         match &step.action {
             Action::Expect(branches) => {
                 let options: Vec<_> = branches.iter().map(|branch| &branch.expectation).collect();
-                let chosen =
-                    self.asking_again(actor, async |this| this.expect(actor, &options).await).await?;
-                return Ok(&branches[chosen].steps);
+                let asked = self.actors[actor].asked;
+                let chosen = self.asking_again(actor, async |this| this.expect(actor, &options).await).await;
+                if options[*chosen.as_ref().unwrap_or(&0)].pattern().is_some() {
+                    self.time_reply(actor, asked);
+                }
+                return Ok(&branches[chosen?].steps);
             }
             Action::AnyOrder(expectations) => {
-                self.asking_again(actor, async |this| this.expect_in_any_order(actor, expectations).await)
-                    .await?;
+                let asked = self.actors[actor].asked;
+                let all = self
+                    .asking_again(actor, async |this| this.expect_in_any_order(actor, expectations).await)
+                    .await;
+                self.time_reply(actor, asked);
+                all?;
             }
-            Action::ExpectExit(window) => self.expect_exit(actor, self.real_time(*window)).await?,
-            Action::ExpectLoopbackOnly => self.expect_loopback_only(actor).await?,
+            Action::ExpectExit(window) => Box::pin(self.expect_exit(actor, self.real_time(*window))).await?,
+            Action::ExpectLoopbackOnly => Box::pin(self.expect_loopback_only(actor)).await?,
             Action::Send { messages, split, may_be_refused, retry } => {
                 self.send(actor, messages, split.as_ref(), *may_be_refused).await?;
                 self.actors[actor].datagrams.unanswered = retry.then(|| messages.clone());
             }
             Action::Check(pattern) => self.check_last(actor, pattern)?,
             Action::Snapshot { name, masks } => self.snapshot(actor, name, masks)?,
-            Action::Poll(poll) => self.poll(actor, poll).await?,
+            Action::Poll(poll) => Box::pin(self.poll(actor, poll)).await?,
             Action::Headers(headers) => {
                 let headers = headers.fill(&self.captures);
                 self.actors[actor].session.headers.extend(headers.as_object().cloned().unwrap_or_default());
@@ -340,7 +350,10 @@ impl<'a> Conversation<'a> {
                     return Err(Problem::Skip(reason.clone()));
                 }
             }
-            Action::Rules(rules) => self.actors[actor].link().add_rules(rules, &self.captures),
+            Action::Rules(rules) => {
+                self.actors[actor].has_own_rules = true;
+                self.actors[actor].link().add_rules(rules, &self.captures);
+            }
         }
         Ok(&[])
     }
@@ -356,8 +369,10 @@ impl<'a> Conversation<'a> {
         if is_http && side == Side::Client {
             self.drop_spent_connection(actor);
         }
+        let intended = self.ensemble.stopwatch.map(|_| Instant::now());
         self.ensure_open(actor).await?;
-        self.trial.last_send = Some(self.step.span.clone());
+        self.note_asked(actor, intended, messages.len());
+        self.trial.last_send = Some(self.step.written.span.clone());
         let Actor { link: Some(link), session, ending, .. } = &mut self.actors[actor] else { return Ok(()) };
         let was_closed = ending.is_some();
         link.send_written(messages, &self.captures, split, |message| {

@@ -42,7 +42,7 @@ impl<'a> Conversation<'a> {
     /// A client that takes no operations is left to do this by itself.
     pub(super) fn call(&mut self, actor: usize, operation: Value) {
         if self.instance.call(operation.clone()) {
-            self.trial.last_send = Some(self.step.span.clone());
+            self.trial.last_send = Some(self.step.written.span.clone());
             self.log(
                 actor,
                 Happened::Message(

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use netconform_protocols::{Anonymous, FieldMap, Level, Message, Redactor, Side};
+use netconform_protocols::{Anonymous, FieldMap, Message, Redactor, Side};
 use netconform_syntax::{Location, Span};
 
 use super::Breach;
@@ -175,17 +175,13 @@ impl<'a> Censor<'a> {
         let (redactor, entries) = (&self.redactor, breach.transcript.0.iter().collect::<Vec<_>>());
         let hidden = self.secret_bytes(&entries);
         let requirements = breach.checks.as_deref().unwrap_or_default().to_vec();
-        let cited_level = requirements.iter().map(|requirement| requirement.level).max();
         let path = breach.field.as_deref().unwrap_or_default();
         let value = |text: &String| redactor.detail(path, text);
         let is_personal = breach.message.as_ref().is_some_and(|message| self.quotes_players(breach, message));
         location.text = redactor.text(&location.text);
         Violation {
             cause: breach.cause,
-            // Whatever a case is about, a subject that dies, stops answering or says too much has failed.
-            level: cited_level
-                .filter(|_| matches!(breach.cause, Cause::Step | Cause::Message))
-                .unwrap_or(Level::Must),
+            level: breach.level(),
             requirements,
             summary: redactor.text(&breach.summary),
             field: self.field(breach),

@@ -9,7 +9,7 @@ use netconform_protocols::{Overrides, Side};
 use super::board::Board;
 use super::shift::Shift;
 use super::worker::{Unready, Worker};
-use super::{Options, lookalike, opening};
+use super::{Options, opening};
 use crate::Halt;
 use crate::conversation::Stage;
 use crate::scenario::{Case, Origin};
@@ -33,20 +33,10 @@ pub(super) async fn run(
     let new_worker = || Worker { launcher: &launcher, probes: &probes, instance: None };
 
     let mut first = new_worker();
-    let mut opened = opening::open(&mut first, overrides, options).await;
-    if let Err(unready) = &mut opened {
-        lookalike::explain(unready, &mut first, options, overrides).await;
-    }
-    match (opened, probes.first()) {
-        (Err(Unready::Unreachable { reason, output }), _) => {
-            return Err(unreachable(board, &reason, &output));
-        }
-        (Err(Unready::Probe(trial)), Some(probe)) => {
-            board.fail_probe(probe, &trial);
-            board.skip_rest("the opening probe failed");
-            return Ok(());
-        }
-        _ => {}
+    if let Some(failure) = opening::greet(&mut first, overrides, &board.scribe).await? {
+        board.fail_probe(failure);
+        board.skip_rest(opening::PROBE_FAILED);
+        return Ok(());
     }
 
     let is_gentle =
@@ -73,13 +63,6 @@ pub(super) async fn run(
         .collect()
 }
 
-fn unreachable(board: &Board<'_, '_>, reason: &str, output: &[String]) -> Halt {
-    Halt::Unreachable {
-        reason: board.redact(reason),
-        output: output.iter().map(|line| board.redact(line)).collect(),
-    }
-}
-
 async fn drain(
     mut shift: Shift<'_, '_>,
     batches: &RefCell<VecDeque<Vec<usize>>>,
@@ -92,7 +75,7 @@ async fn drain(
         let Err(unready) = shift.run(&batch).await else { continue };
         let detail = match &unready {
             Unready::Unreachable { reason, output } if !shift.has_reached => {
-                return Err(unreachable(board, reason, output));
+                return Err(board.scribe.unreachable(reason, output));
             }
             Unready::Unreachable { reason, .. } => reason.as_str(),
             Unready::Probe(trial) => trial.breaches.last().map_or("", |breach| &breach.summary),

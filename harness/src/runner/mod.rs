@@ -4,6 +4,7 @@ mod board;
 mod live;
 mod lookalike;
 mod opening;
+mod scribe;
 mod shift;
 mod simulated;
 mod suite_info;
@@ -24,7 +25,10 @@ use crate::outcome::milliseconds;
 use crate::plan::ids;
 use crate::{Case, CaseResult, Halt, Mocks, Plan, Run, Shards, Snapshots, Subject, Suite};
 use board::Board;
+pub(crate) use opening::{PROBE_FAILED, greet};
+pub(crate) use scribe::Scribe;
 use suite_info::describe;
+pub(crate) use worker::{LAST_LOOK, Worker, attach_output};
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(30);
 
@@ -66,6 +70,41 @@ impl Options {
             shows_players: false,
             snapshots: Snapshots::default(),
         }
+    }
+
+    pub(crate) fn stage<'c>(&self, suite: &Suite, mut cases: impl Iterator<Item = &'c Case>) -> Stage {
+        let takes_operations = suite.dialect.settings.get("adapter").is_none_or(|adapter| adapter == "yes");
+        let is_running = matches!(self.subject, Subject::Target(_));
+        Stage {
+            dialect: suite.dialect.clone(),
+            role: suite.role,
+            scale: if matches!(self.subject, Subject::Mock(_)) { TimeScale::REAL } else { self.scale },
+            calls_client: takes_operations && cases.any(Case::calls_client),
+            wait: self.wait.unwrap_or(if is_running { Duration::ZERO } else { DEFAULT_WAIT }),
+            mocks: self.mocks.clone(),
+            endpoints: self.subject.endpoints(&suite.dialect.protocol),
+            keeps_conversations: self.keeps_conversations,
+            snapshots: self.snapshots.clone(),
+        }
+    }
+
+    /// The one suite of `plan`, for a `command` that takes no more and always disrupts.
+    pub(crate) fn only_suite<'p>(&self, plan: &'p Plan, command: &str) -> Result<&'p Suite> {
+        let [suite] = &plan.suites[..] else {
+            let names: Vec<_> = plan.suites.iter().map(Suite::name).collect();
+            return Err(Error::new(format!(
+                "`{command}` takes one suite, and these are {}",
+                names.join(", ")
+            ))
+            .help("name one role and, with --profile, one profile"));
+        };
+        if !self.may_disrupt() {
+            return Err(Error::new(format!(
+                "`{command}` can stop a live subject, and players may notice it"
+            ))
+            .help("add --disruptive if this one may be disturbed, or start one with --spawn"));
+        }
+        self.check(plan).map(|()| suite)
     }
 
     fn may_disrupt(&self) -> bool {
@@ -162,8 +201,18 @@ async fn run_once(
         ran = suites => ran.err(),
     };
     halt.iter().for_each(|halt| boards.iter().for_each(|board| board.skip_rest(halt.reason())));
-    let subject = boards.iter().fold(options.subject.to_string(), |subject, board| board.redact(&subject));
     let cases: Vec<_> = boards.into_iter().flat_map(Board::into_results).collect();
+    sum_up(plan, options, (started, clock), halt, cases)
+}
+
+/// The run that began at `started` and ends now.
+pub(crate) fn sum_up(
+    plan: &Plan,
+    options: &Options,
+    (started, clock): (SystemTime, Instant),
+    halt: Option<Halt>,
+    cases: Vec<CaseResult>,
+) -> Run {
     Run {
         started: humantime::format_rfc3339_seconds(started).to_string(),
         duration_ms: milliseconds(clock.elapsed()),
@@ -175,7 +224,8 @@ async fn run_once(
             whole: plan.dealt ^ u32::from(options.strict),
         }),
         suites: plan.suites.iter().map(|suite| describe(suite, plan, options, &cases)).collect(),
-        subject,
+        subject: plan.redact(&options.subject.to_string()),
+        load: None,
         halt,
         cases,
     }
@@ -218,38 +268,14 @@ async fn run_suite(
             None => runnable.push(index),
         }
     }
-    let takes_operations = suite.dialect.settings.get("adapter").is_none_or(|adapter| adapter == "yes");
-    let stage = Stage {
-        dialect: suite.dialect.clone(),
-        role: suite.role,
-        scale: options.scale,
-        calls_client: takes_operations && runnable.iter().any(|index| suite.cases[*index].calls_client()),
-        wait: options.wait.unwrap_or(if matches!(options.subject, Subject::Target(_)) {
-            Duration::ZERO
-        } else {
-            DEFAULT_WAIT
-        }),
-        mocks: options.mocks.clone(),
-        endpoints: options.subject.endpoints(&suite.dialect.protocol),
-        keeps_conversations: options.keeps_conversations,
-        snapshots: Snapshots {
-            update: options.snapshots.update && !progress.is_repeat,
-            ..options.snapshots.clone()
-        },
-    };
+    let mut stage = options.stage(suite, runnable.iter().map(|index| &*suite.cases[*index]));
+    stage.snapshots.update &= !progress.is_repeat;
     match &options.subject {
         _ if runnable.is_empty() => {}
         Subject::Mock(_) => {
             let jobs =
                 options.jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-            simulated::run(
-                board,
-                &Stage { scale: TimeScale::REAL, ..stage },
-                &options.subject,
-                runnable,
-                jobs,
-            )
-            .await;
+            simulated::run(board, &stage, &options.subject, runnable, jobs).await;
         }
         _ => live::run(board, &stage, options, &plan.overrides, runnable).await?,
     }

@@ -6,24 +6,40 @@ use std::time::Duration;
 use netconform_protocols::{Dialect, Overrides, SettingKind, Side};
 use tokio::time::{Instant, sleep};
 
-use super::Options;
 use super::worker::{UNSUPPORTED, Unready, Worker, reach_and_probe};
-use crate::Cause;
+use super::{Options, Scribe, lookalike};
 use crate::conversation::{Stage, Trial};
 use crate::evidence::Breach;
 use crate::subject::Instance;
+use crate::{CaseResult, Cause, Halt};
 
 const RETRY: Duration = Duration::from_secs(1);
 /// For a subject that has been reached once to take another connection.
 const RECONNECT: Duration = Duration::from_secs(2);
 
-/// A server that takes a connection and says nothing is taken to be still booting. With `--wait`, so is one that
-/// then closes, as a proxy in front of it does.
-pub(super) async fn open(
+pub(crate) const PROBE_FAILED: &str = "the opening probe failed";
+
+/// Returns the probe's result if that failed.
+pub(crate) async fn greet(
     worker: &mut Worker<'_>,
     overrides: &Overrides,
-    options: &Options,
-) -> Result<(), Unready> {
+    scribe: &Scribe<'_>,
+) -> Result<Option<CaseResult>, Halt> {
+    let Err(mut unready) = open(worker, overrides, scribe.options).await else { return Ok(None) };
+    lookalike::explain(&mut unready, worker, scribe.options, overrides).await;
+    match unready {
+        Unready::Unreachable { reason, output } => Err(scribe.unreachable(&reason, &output)),
+        Unready::Probe(trial) => Ok(worker.probes.first().map(|probe| CaseResult {
+            rerun: None,
+            is_probe: true,
+            ..scribe.result(probe, &trial)
+        })),
+    }
+}
+
+/// A server that takes a connection and says nothing is taken to be still booting. With `--wait`, so is one that
+/// then closes, as a proxy in front of it does.
+async fn open(worker: &mut Worker<'_>, overrides: &Overrides, options: &Options) -> Result<(), Unready> {
     let (stage, probe, persist) = (worker.launcher.stage, worker.probes.first(), options.wait.is_some());
     let deadline = Instant::now() + stage.wait;
     worker.launch().await?;
@@ -77,7 +93,7 @@ pub(super) async fn open(
             continue;
         } else {
             let fate = exit.map(|exit| format!(", and the subject {}", exit.description)).unwrap_or_default();
-            breach.summary = format!("the opening probe failed: {}{fate}", breach.summary);
+            breach.summary = format!("{PROBE_FAILED}: {}{fate}", breach.summary);
             breach.output = output;
         }
         return Err(Unready::Probe(Box::new(Trial { skipped: None, ..*trial })));

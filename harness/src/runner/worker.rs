@@ -18,7 +18,7 @@ const RECOVERY: Duration = Duration::from_secs(2);
 const EXIT_GRACE: Duration = Duration::from_millis(100);
 const SLOW_EXIT_GRACE: Duration = Duration::from_secs(1);
 /// How long a server is watched for a late crash when no further case will run on it.
-pub(super) const LAST_LOOK: Duration = Duration::from_millis(500);
+pub(crate) const LAST_LOOK: Duration = Duration::from_millis(500);
 /// Between datagrams to a port that refuses them.
 const UDP_RETRY: Duration = Duration::from_millis(10);
 const PROBE_RETRY: Duration = Duration::from_millis(250);
@@ -26,7 +26,7 @@ const PROBE_RETRY: Duration = Duration::from_millis(250);
 pub(super) const UNSUPPORTED: i32 = 77;
 
 /// Why an instance is not ready for a case.
-pub(super) enum Unready {
+pub(crate) enum Unready {
     Unreachable { reason: String, output: Vec<String> },
     Probe(Box<Trial>),
 }
@@ -44,7 +44,7 @@ impl Unready {
     }
 }
 
-pub(super) struct Worker<'a> {
+pub(crate) struct Worker<'a> {
     pub launcher: &'a Launcher<'a>,
     /// The full probe first, and the lightest last.
     pub probes: &'a [Case],
@@ -52,7 +52,7 @@ pub(super) struct Worker<'a> {
 }
 
 impl Trial {
-    pub(super) fn felled_subject(&self) -> bool {
+    pub(crate) fn felled_subject(&self) -> bool {
         self.breaches.iter().any(|breach| matches!(breach.cause, Cause::Crash | Cause::Hang))
     }
 }
@@ -184,6 +184,16 @@ impl Worker<'_> {
         }
     }
 
+    /// Lays on `case` a crash or hang that the instance has come to by now.
+    pub async fn check_up(&self, case: &Case) -> Trial {
+        let mut trial = Trial { completed: true, ..Trial::default() };
+        if let Some(instance) = &self.instance {
+            self.examine_server(instance, case, &mut trial).await;
+            attach_output(instance, &mut trial).await;
+        }
+        trial
+    }
+
     /// Lays a crash of the instance in the next moment on `case`, and says whether there was one.
     pub async fn last_look(&mut self, case: &Case, trial: &mut Trial) -> bool {
         let Some(instance) = self.instance.as_ref().filter(|instance| instance.used.get()) else {
@@ -228,7 +238,7 @@ async fn persevere(stage: &Stage, case: &Case, instance: &Instance) -> Trial {
     }
 }
 
-async fn attach_output(instance: &Instance, trial: &mut Trial) {
+pub(crate) async fn attach_output(instance: &Instance, trial: &mut Trial) {
     let output = instance.last_output().await;
     trial.breaches.last_mut().into_iter().for_each(|breach| breach.output.clone_from(&output));
 }

@@ -4,13 +4,15 @@ mod file;
 mod http_steps;
 mod library;
 mod steps;
+pub(crate) mod written;
+pub mod yaml;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use netconform_protocols::{Dialect, Invariant, Masks, Outgoing, OwnSchema, Pattern, Requirement, Template};
-use netconform_syntax::Span;
+use netconform_syntax::{Node, Span};
 use netconform_transport::{Finish, Rule, Split};
 
 pub use file::{CASE_KEYS, FILE_KEYS};
@@ -112,7 +114,8 @@ pub(crate) struct Step {
     pub actor: usize,
     /// In place of the case's.
     pub checks: Option<Checks>,
-    pub span: Span,
+    /// With its own variables written out, but not those of the steps inside it.
+    pub written: Node,
 }
 
 pub(crate) enum Action {
@@ -174,6 +177,8 @@ pub(crate) struct Strand {
 
 pub(crate) struct Branch {
     pub expectation: Expectation,
+    /// In a `one_of`, the step that the expectation was written as.
+    pub opening: Option<Node>,
     pub steps: Vec<Step>,
 }
 

@@ -194,7 +194,7 @@ impl<'a> StepCompiler<'a> {
             }
             None => self.actor(matches!(action, "call" | "result"), &here, &node)?,
         };
-        steps.push(Step { action: compiled, actor, checks: here.checks, span: node.span.clone() });
+        steps.push(Step { action: compiled, actor, checks: here.checks, written: node });
         Ok(())
     }
 
@@ -311,7 +311,7 @@ impl<'a> StepCompiler<'a> {
                     schema: None,
                     join: None,
                 };
-                Action::Expect(vec![Branch { expectation, steps: Vec::new() }])
+                Action::Expect(vec![Branch { expectation, opening: None, steps: Vec::new() }])
             }
             _ => Action::Rules(Rule::compile_all(
                 value.items()?,
@@ -387,7 +387,7 @@ impl<'a> StepCompiler<'a> {
                 .try_for_each(|(nodes, own)| self.steps(nodes, names, &own).map(|own| steps.extend(own)));
         }
         let action = self.at_once(step, each.collect(), names)?;
-        steps.push(Step { action, actor: 0, checks: here.checks.clone(), span: step.span.clone() });
+        steps.push(Step { action, actor: 0, checks: here.checks.clone(), written: step.clone() });
         Ok(())
     }
 
@@ -467,13 +467,13 @@ impl<'a> StepCompiler<'a> {
             names.is_dead_end = matches!(steps.last(), Some(Step { action: Action::Skip { unless: None, .. }, .. }));
             let mut steps = steps.into_iter();
             match steps.next() {
-                Some(Step { action: Action::Expect(mut first), actor: own, checks, .. })
+                Some(Step { action: Action::Expect(mut first), actor: own, checks, written })
                     if first.len() == 1 && first[0].steps.is_empty() && *actor.get_or_insert(own) == own =>
                 {
                     if checks != here.checks {
                         return Err(option.error("put `checks` beside `one_of`, not on the step that opens an alternative"));
                     }
-                    Ok(Branch { expectation: first.remove(0).expectation, steps: steps.collect() })
+                    Ok(Branch { expectation: first.remove(0).expectation, opening: Some(written), steps: steps.collect() })
                 }
                 _ => Err(option.error("each alternative starts with an `expect` of a message, `close` or `silence`, by the same actor")),
             }
@@ -546,7 +546,7 @@ impl<'a> StepCompiler<'a> {
             schema: fields.optional("schema", netconform_protocols::OwnSchema::read)?,
             join,
         };
-        Ok(Action::Expect(vec![Branch { expectation, steps: Vec::new() }]))
+        Ok(Action::Expect(vec![Branch { expectation, opening: None, steps: Vec::new() }]))
     }
 
     /// A slip in a name would open a new connection, on which silence proves nothing.

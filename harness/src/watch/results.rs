@@ -27,6 +27,7 @@ impl Watch {
             halt: None,
             filtered_out: BTreeSet::new(),
             shards: None,
+            load: None,
             suites: Vec::new(),
             cases: Vec::new(),
         };

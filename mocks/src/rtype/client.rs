@@ -88,6 +88,9 @@ impl Client {
     }
 
     fn join(&mut self, port: Option<u64>, now: Duration, actions: &mut Vec<Action>) {
+        let Some(port) = port.filter(|port| (1..=u16::MAX.into()).contains(port)) else {
+            return self.end("the lobby named no port");
+        };
         // In `documented` the client picks its id, and cannot know which are taken.
         self.ask(
             Stage::Seating,

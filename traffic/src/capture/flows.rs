@@ -212,7 +212,7 @@ impl Flows {
 impl Flow {
     /// Says whether the connection is over.
     fn take(&mut self, from: Side, packet: &Packet<'_>, when: When, witness: &mut Witness) -> bool {
-        let Self { streams, reader, .. } = self;
+        let Self { streams, reader, opening, .. } = self;
         let Some(tcp) = &packet.tcp else {
             let length = (packet.payload.len() + packet.missing) as u64;
             reader.take(
@@ -235,7 +235,7 @@ impl Flow {
             witness.reset(moment, from, &reader.tap);
             return true;
         }
-        if !tcp.syn() && !streams[from as usize].has_begun() {
+        if opening.is_some() && !tcp.syn() && !streams[from as usize].has_begun() {
             reader.tap.lose_place(from);
         }
         let first = tcp.sequence_number().wrapping_add(tcp.syn().into());

@@ -43,6 +43,10 @@ impl Network {
 
     fn bind<T>(&self, ports: &Ports<T>, port: u16) -> io::Result<(SocketAddr, mpsc::Receiver<T>)> {
         let mut ports = locked(ports);
+        // A port is handed out again only once all have been, so that no new socket is taken for an old one.
+        if ports.contains_key(&u16::MAX) {
+            ports.retain(|_, queue| !queue.is_closed());
+        }
         let port = match port {
             0 => (FIRST_FREE_PORT..=u16::MAX).find(|port| !ports.contains_key(port)),
             port => Some(port).filter(|port| ports.get(port).is_none_or(mpsc::Sender::is_closed)),

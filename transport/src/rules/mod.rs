@@ -35,7 +35,9 @@ pub enum RuleHost {
 pub struct Rule {
     /// As it was written.
     pub source: Node,
-    pub(crate) endpoint: String,
+    /// With its variables written out.
+    pub written: Node,
+    pub endpoint: String,
     pub(crate) trigger: Trigger,
     /// Which connections, counted from 1.
     pub(crate) connection: Option<Pattern>,
@@ -204,6 +206,7 @@ impl Rule {
         };
         Ok(Self {
             source: node.clone(),
+            written: node.clone(),
             connection: fields.optional("connection", |ordinal| connections(ordinal, &names))?,
             skip: fields.optional("skip", Node::count)?.unwrap_or(0),
             times: fields.optional("times", Node::positive_count)?.unwrap_or(usize::MAX),

@@ -1,27 +1,23 @@
 //! `netconform run`.
 
 mod project;
+mod setup;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
 
 use clap::Args;
-use netconform::harness::{self, Options, Plan, Selection, Shard, Snapshots, Subject};
-use netconform::protocols::Overrides;
-use netconform::syntax::{Error, Result, check_savable, parse_duration};
-use netconform::transport::TimeScale;
-use netconform::{BuiltInMocks, local_places, places};
+use netconform::harness::{self, Options, Plan, Shard, Snapshots};
+use netconform::syntax::{Error, Result, check_savable};
 use netconform_reports::{Baseline, Report, ReportFile, Terminal, printable};
 
-use crate::arguments::DialectOptions;
-use project::FromProject;
 pub use project::PROJECT_FILE;
+pub use setup::Setup;
+use setup::shown;
 
 const EXAMPLES: &str = "\
 Examples:
-  netconform run --mock
+  netconform run --mock    (every suite in every profile)
   netconform run source-rcon/client --profile minecraft --spawn 'python3 adapter.py'
   netconform run arma3/server --target play.example.org:2303 --report html=report.html
   netconform run --baseline known.yaml --update-baseline    (the rest from netconform.yaml)";
@@ -32,53 +28,23 @@ pub struct Run {
     /// Built-in suites such as arcus/server, scenario files, or folders of them
     #[arg(value_name = "SUITE|PATH")]
     sources: Vec<String>,
-    /// Test a running server; beside --spawn, the fixed address of the subject
-    #[arg(long, value_name = "ADDR")]
-    target: Vec<String>,
-    /// Start the subject, and restart it when needed; {host} and {port} are filled in
-    #[arg(long, value_name = "CMD")]
-    spawn: Option<String>,
-    /// Wait here for a client that you start yourself
-    #[arg(long, value_name = "ADDR", conflicts_with = "target")]
-    listen: Vec<String>,
-    /// Test the built-in mocks; with no suite, all of them in every profile
-    #[arg(long, conflicts_with_all = ["target", "spawn", "listen"])]
-    mock: bool,
     #[command(flatten)]
-    dialect: DialectOptions,
-    /// For an https target: trust the certificates in this PEM file instead of the system's
-    #[arg(long, value_name = "FILE")]
-    ca_cert: Option<PathBuf>,
-    /// Run only the cases whose id, or a requirement that they cite, matches
-    #[arg(long, value_name = "GLOB")]
-    filter: Vec<String>,
+    setup: Setup,
     /// How many cases run at once
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Also run cases that can harm a live subject
-    #[arg(long)]
-    disruptive: bool,
     /// Fail on a broken SHOULD too
     #[arg(long)]
     strict: bool,
     /// Exit 0 although skipped cases left a MUST unchecked
     #[arg(long)]
     allow_incomplete: bool,
-    /// How long the subject may take to come up [default: 30s; none with --target]
-    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
-    wait: Option<Duration>,
-    /// The subject's timers run X times as fast as the protocol's
-    #[arg(long, value_name = "X")]
-    time_scale: Option<TimeScale>,
     /// Write a report: json, junit, html, markdown, badge or github; the PATH `-` is standard output
     #[arg(long, value_name = "FORMAT=PATH")]
     report: Vec<ReportFile>,
     /// What reports call the subject
     #[arg(long)]
     name: Option<String>,
-    /// Let reports on a --target name its players
-    #[arg(long)]
-    show_players: bool,
     /// Known failures and accepted skips, which do not fail the run
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -100,8 +66,6 @@ pub struct Run {
     /// Take what the command line leaves out from this file [default: netconform.yaml, if suites or a subject are left out]
     #[arg(long, value_name = "FILE")]
     project: Option<PathBuf>,
-    #[arg(skip)]
-    from_project: FromProject,
 }
 
 impl Run {
@@ -131,39 +95,29 @@ impl Run {
         terminal.finish(&report);
         // The process is about to end, which frees a large plan faster.
         std::mem::forget(plan);
-        let (status, reports) = (report.exit_status(self.allow_incomplete), [report]);
+        let status = report.exit_status(self.allow_incomplete);
         let refused = refusal.map(|error| super::complain(&error)).filter(|_| status == 0);
-        let unwritten = self.report.iter().filter_map(|file| file.write(&reports).err());
-        Ok(unwritten.map(|error| super::complain(&error)).max().or(refused).unwrap_or(status))
+        Ok(write_reports(&self.report, report).or(refused).unwrap_or(status))
     }
 
     fn plan(&self) -> Result<Plan> {
-        let mut overrides = Overrides { for_mock: self.mock, ..self.dialect.overrides()? };
-        self.from_project.settings.iter().try_for_each(|settings| overrides.configure(settings))?;
-        Plan::load(&Selection {
-            sources: self.sources.clone(),
-            profile: self.dialect.profile.clone(),
-            overrides,
-            filters: self.filter.clone(),
-            shard: self.shard,
-        })
+        self.setup.plan(&self.sources, self.shard)
     }
 
     fn options(&self, plan: &Plan) -> Result<Options> {
-        Ok(Options {
-            subject: self.subject(plan)?,
-            mocks: Arc::new(BuiltInMocks),
+        let mut options = Options {
             jobs: self.jobs.map(usize::from),
-            disruptive: self.disruptive,
             strict: self.strict,
-            wait: self.wait,
-            scale: self.time_scale.unwrap_or(TimeScale::REAL),
-            rerun_arguments: self.rerun_arguments().iter().map(|argument| plan.redact(argument)).collect(),
             repeat: self.repeat.map_or(1, usize::from),
             keeps_conversations: self.report.iter().any(ReportFile::shows_conversations),
-            shows_players: self.show_players,
             snapshots: Snapshots { folder: self.snapshots.clone(), update: self.update_snapshots },
-        })
+            ..self.setup.options(plan)?
+        };
+        let paths = [("--snapshots", &self.snapshots), ("--project", &self.project)];
+        let paths = paths.into_iter().filter_map(|(name, path)| Some([name.into(), shown(path)?]));
+        options.rerun_arguments.extend(self.strict.then(|| "--strict".to_owned()));
+        options.rerun_arguments.extend(paths.flatten().map(|argument| plan.redact(&argument)));
+        Ok(options)
     }
 
     fn read_baseline(&self) -> Result<Option<Baseline>> {
@@ -181,60 +135,12 @@ impl Run {
             }
         }
     }
+}
 
-    fn subject(&self, plan: &Plan) -> Result<Subject> {
-        let protocol = &plan.suites[0].dialect.protocol;
-        let (target, listen) =
-            (places(&self.target, protocol, self.ca_cert.as_deref())?, local_places(&self.listen, protocol)?);
-        Ok(match &self.spawn {
-            Some(command) => {
-                let words =
-                    shell_words::split(command).map_err(|error| Error::new(format!("--spawn: {error}")))?;
-                if words.is_empty() {
-                    return Err(Error::new("--spawn needs a command"));
-                }
-                Subject::Spawn {
-                    command: words,
-                    fixed: [target, listen].concat(),
-                    folder: self.from_project.folder.clone(),
-                }
-            }
-            None if !target.is_empty() => Subject::Target(target),
-            None if !listen.is_empty() => Subject::Listen(listen),
-            None => Subject::Mock(Arc::new(BuiltInMocks)),
-        })
-    }
-
-    fn rerun_arguments(&self) -> Vec<String> {
-        let flags = [
-            ("--mock", self.mock),
-            ("--disruptive", self.disruptive),
-            ("--strict", self.strict),
-            ("--show-players", self.show_players),
-        ];
-        let valued = [
-            ("--config", self.dialect.config.as_ref().map(|path| path.display().to_string())),
-            ("--ca-cert", self.ca_cert.as_ref().map(|path| path.display().to_string())),
-            ("--snapshots", self.snapshots.as_ref().map(|path| path.display().to_string())),
-            ("--project", self.project.as_ref().map(|path| path.display().to_string())),
-            ("--spawn", self.spawn.clone().filter(|_| self.from_project.folder.is_none())),
-            ("--wait", self.wait.map(|wait| humantime::format_duration(wait).to_string())),
-            ("--time-scale", self.time_scale.map(|scale| scale.to_string())),
-        ];
-        let repeated =
-            [("--target", &self.target), ("--listen", &self.listen), ("--set", &self.dialect.settings)];
-        let settings = repeated
-            .into_iter()
-            .flat_map(|(name, values)| values.iter().map(move |value| (name, Some(value.clone()))));
-        let valued =
-            valued.into_iter().chain(settings).filter_map(|(name, value)| Some([name.to_owned(), value?]));
-        flags
-            .into_iter()
-            .filter(|(_, set)| *set)
-            .map(|(name, _)| name.to_owned())
-            .chain(valued.flatten())
-            .collect()
-    }
+/// Writes all that can be written, and returns the exit status if any cannot.
+pub fn write_reports(files: &[ReportFile], report: Report) -> Option<u8> {
+    let reports = [report];
+    files.iter().filter_map(|file| file.write(&reports).err()).map(|error| super::complain(&error)).max()
 }
 
 fn update(baseline: &mut Baseline, report: &Report, plan: &Plan) -> Result<()> {

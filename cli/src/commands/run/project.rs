@@ -8,6 +8,7 @@ use netconform::syntax::{self, Error, Fields, Node, Result};
 use netconform_reports::{Format, ReportFile, printable};
 
 use super::Run;
+use super::setup::NO_SUBJECT;
 
 pub const PROJECT_FILE: &str = "netconform.yaml";
 const KEYS: [&str; 19] = [
@@ -52,29 +53,23 @@ fn or<T>(given: &mut Option<T>, from_project: Option<T>) {
 }
 
 impl Run {
-    fn has_subject(&self) -> bool {
-        self.mock || self.spawn.is_some() || !self.target.is_empty() || !self.listen.is_empty()
-    }
-
     /// A command line that is complete by itself reads no project file unless it names one.
     pub(super) fn complete_from_project(&mut self) -> Result<()> {
-        let is_complete = |run: &Self| run.mock || (run.has_subject() && !run.sources.is_empty());
+        let is_complete = |run: &Self| run.setup.mock || (run.setup.has_subject() && !run.sources.is_empty());
         let here = Some(PathBuf::from(PROJECT_FILE)).filter(|file| !is_complete(self) && file.exists());
         or(&mut self.project, here);
         if let Some(path) = self.project.clone() {
             self.take_project(&path)?;
         }
-        match (is_complete(self), self.has_subject()) {
+        match (is_complete(self), self.setup.has_subject()) {
             (true, _) => Ok(()),
             (false, true) => Err(Error::new("no suite is named").help(
                 "name one, such as source-rcon/server, or a scenario file; `netconform list` shows them",
             )),
             (false, false) if self.project.is_some() => Err(Error::new("the project names no subject")
                 .help("give it `spawn` or `target`, or add --spawn CMD or --target ADDR")),
-            (false, false) => {
-                Err(Error::new("a subject is needed: --target ADDR, --spawn CMD, --listen ADDR or --mock")
-                    .help(format!("`netconform init PROTOCOL` writes a {PROJECT_FILE} to hold it")))
-            }
+            (false, false) => Err(Error::new(NO_SUBJECT)
+                .help(format!("`netconform init PROTOCOL` writes a {PROJECT_FILE} to hold it"))),
         }
     }
 
@@ -104,13 +99,13 @@ impl Run {
             fields.flag("disruptive")?,
         );
         // Leave to disrupt is given for one subject, and passes to no other.
-        if !self.has_subject() {
-            (self.target, self.listen, self.spawn) = subject;
-            self.disruptive |= disruptive;
-            self.from_project.folder = self.spawn.as_ref().map(|_| folder.join("."));
+        if !self.setup.has_subject() {
+            (self.setup.target, self.setup.listen, self.setup.spawn) = subject;
+            self.setup.disruptive |= disruptive;
+            self.setup.from_project.folder = self.setup.spawn.as_ref().map(|_| folder.join("."));
         }
         for (given, from_project) in
-            [(&mut self.sources, sources), (&mut self.filter, texts(fields, "filter")?)]
+            [(&mut self.sources, sources), (&mut self.setup.filter, texts(fields, "filter")?)]
         {
             if given.is_empty() {
                 *given = from_project;
@@ -120,28 +115,28 @@ impl Run {
             let format = key.name.parse::<Format>().map_err(|error| error.at(&key.span))?;
             let path = node.text()?;
             let path = if path == "-" { path.into() } else { folder.join(path) };
-            self.report.extend((!self.mock).then_some(ReportFile { format, path }));
+            self.report.extend((!self.setup.mock).then_some(ReportFile { format, path }));
         }
-        self.from_project.settings = fields.get("settings").cloned();
-        or(&mut self.dialect.profile, parsed(fields, "profile")?);
+        self.setup.from_project.settings = fields.get("settings").cloned();
+        or(&mut self.setup.dialect.profile, parsed(fields, "profile")?);
         // These, like its reports, are about the project's subject, which the mock is not.
-        or(&mut self.name, parsed(fields, "name")?.filter(|_| !self.mock));
-        or(&mut self.baseline, file("baseline")?.filter(|_| !self.mock));
+        or(&mut self.name, parsed(fields, "name")?.filter(|_| !self.setup.mock));
+        or(&mut self.baseline, file("baseline")?.filter(|_| !self.setup.mock));
         or(&mut self.jobs, parsed(fields, "jobs")?);
-        or(&mut self.time_scale, parsed(fields, "time_scale")?);
-        or(&mut self.wait, fields.duration("wait")?);
+        or(&mut self.setup.time_scale, parsed(fields, "time_scale")?);
+        or(&mut self.setup.wait, fields.duration("wait")?);
         or(&mut self.snapshots, file("snapshots")?);
-        or(&mut self.ca_cert, file("ca_cert")?);
+        or(&mut self.setup.ca_cert, file("ca_cert")?);
         self.strict |= fields.flag("strict")?;
         self.allow_incomplete |= fields.flag("allow_incomplete")?;
-        self.show_players |= fields.flag("show_players")?;
+        self.setup.show_players |= fields.flag("show_players")?;
         Ok(())
     }
 
     /// Whoever runs a project that is not their own sees what it starts.
     pub(super) fn announce_command(&self, plan: &Plan) {
         if let (Some(command), Some(project), Some(_)) =
-            (&self.spawn, &self.project, &self.from_project.folder)
+            (&self.setup.spawn, &self.project, &self.setup.from_project.folder)
         {
             let command = plan.redact(command);
             anstream::eprintln!(

@@ -1,13 +1,13 @@
 //! What passed a proxy, as a scenario that plays the client's part again.
 
 mod values;
-mod yaml;
 
 use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use netconform_harness::yaml;
 use netconform_protocols::{Dialect, Message, Side, Start, Wire};
 use netconform_syntax::{Error, Result};
 use serde_json::{Value, json};
@@ -229,17 +229,7 @@ impl Recording {
         if self.saved_steps == self.steps.len() {
             return Ok(());
         }
-        // A description's path starts from the folder of the file that names it.
-        let [description, file] = [Path::new(&self.dialect.protocol.source()), &self.path]
-            .map(|path| std::path::absolute(path).unwrap_or_default());
-        let path = self
-            .dialect
-            .protocol
-            .description()
-            .and_then(|_| pathdiff::diff_paths(description, file.parent()?));
-        let name = yaml::flow(
-            &path.map_or(self.dialect.protocol.source(), |path| path.display().to_string()).into(),
-        );
+        let name = yaml::flow(&self.dialect.protocol.name_in(&self.path).into());
         let (profile, role) = (&self.dialect.profile, self.dialect.role(Side::Server));
         let mut text = format!(
             "protocol: {name}\nprofile: {profile}\ntests: {role}\ncases:\n  - id: recorded\n    steps:\n"

@@ -3,10 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use netconform_harness::yaml::{literal, literal_key};
 use netconform_protocols::{Dialect, Message, Redactor, Side};
 use serde_json::{Value, json};
-
-use super::yaml::{literal, literal_key};
 
 /// Shorter text is taken for a server's only in a field of the same name, since it would match by chance.
 const MIN_TELLING_BYTES: usize = 6;
