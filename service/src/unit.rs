@@ -1,13 +1,14 @@
 //! One running mock.
 
 use std::io::ErrorKind;
-use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use netconform_protocols::{Dialect, Side};
 use netconform_syntax::{Error, Result};
-use netconform_transport::{Address, Control, Door, Listener, Mock, Remote, Rule, RuleSet, Session, Stop};
+use netconform_transport::{
+    Address, Control, Door, Listener, Mock, Remote, Rule, RuleSet, Session, Stop, local_place,
+};
 use serde_json::{Map, Value};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::task::AbortOnDropHandle;
@@ -47,17 +48,15 @@ struct Running {
     task: AbortOnDropHandle<(Doors, mpsc::Receiver<Value>)>,
 }
 
-/// A door for each endpoint. One that is given no address takes a free port on the host of the first.
+/// A door for each endpoint.
 pub(crate) async fn open(spec: &Spec, given: &[(String, Remote)], was_ours: bool) -> Result<Doors> {
     let dialect = &spec.dialect;
     if let Some(target) = &spec.target {
         return Ok(vec![(dialect.clone(), Door::Dial(Address::new(&dialect.endpoint, target.clone())))]);
     }
-    let loopback = SocketAddr::new(netconform_mocks::DEFAULT_HOST, 0).into();
-    let any_port = given.first().map_or(loopback, |(_, first)| Remote { port: 0, ..first.clone() });
     let mut doors = Vec::new();
     for endpoint in dialect.protocol.standing_endpoints() {
-        let remote = given.iter().find(|(name, _)| name == endpoint).map_or(&any_port, |(_, remote)| remote);
+        let remote = local_place(given, endpoint);
         let (address, mut tries) =
             (Address::new(endpoint, remote.clone()), 0..if was_ours { REBIND_TRIES } else { 0 });
         let listener = loop {
@@ -143,7 +142,7 @@ impl Unit {
         if doors.is_empty() {
             doors = open(&self.spec, &self.remotes(), true).await?;
         }
-        // New doors, since those of the old settings would hand them to each connection.
+        // A door hands its settings to each connection, and an edit may have changed them.
         doors
             .iter_mut()
             .try_for_each(|(dialect, _)| self.spec.dialect.at(&dialect.endpoint).map(|new| *dialect = new))?;

@@ -13,7 +13,7 @@ mod tls;
 pub use driver::{Control, Door, Mock, Observation, Observer, Peer, Session, Stop};
 pub use link::{Ending, Event, Link, Relayed};
 pub use machine::{Action, ConnectionId, Input, Machine, Opening, Prepared};
-pub use net::{Address, Connection, Listener, Network, Remote, local_places, places};
+pub use net::{Address, Connection, Listener, Network, Remote, local_place, local_places, places};
 pub use outbox::Finish;
 pub use rules::{RULE_KEYS, Rule, RuleHost, RuleSet};
 pub use split::Split;

@@ -1,12 +1,11 @@
 //! `netconform proxy`.
 
-use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::Args;
 use netconform::protocols::Side;
 use netconform::syntax::{self, Error, Result};
-use netconform::transport::{Remote, Rule, RuleSet};
+use netconform::transport::{Rule, RuleSet, local_place};
 use netconform::{local_places, places};
 use netconform_reports::Log;
 use netconform_traffic::{Proxy as Running, Recording, Witness};
@@ -60,12 +59,8 @@ impl Proxy {
         if targets.iter().any(|(_, target)| !target.base_path.is_empty()) {
             return Err(Error::new("a proxy passes paths on as they are, so its --target has none"));
         }
-        let loopback = SocketAddr::new(netconform_mocks::DEFAULT_HOST, 0).into();
-        let any_port = listen.first().map_or(loopback, |(_, first)| Remote { port: 0, ..first.clone() });
-        let route = |(endpoint, target): (String, Remote)| {
-            let home = listen.iter().find(|(own, _)| *own == endpoint).map_or(&any_port, |(_, home)| home);
-            (endpoint, home.clone(), target)
-        };
+        let route =
+            |(endpoint, target): (String, _)| (endpoint.clone(), local_place(&listen, &endpoint), target);
         let written =
             self.rules.iter().map(|path| Rule::compile_file(&syntax::read(path)?, &dialect, Side::Server));
         let preset = self.preset.iter().map(|name| Rule::preset(name, &dialect, Side::Server));

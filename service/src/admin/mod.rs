@@ -1,5 +1,6 @@
 //! The admin API and the live page, over HTTP.
 
+mod actions;
 mod guard;
 mod queries;
 mod routes;

@@ -18,7 +18,7 @@ use tokio_util::either::Either;
 
 pub(crate) use datagram::Datagrams;
 pub use listener::Listener;
-pub use places::{local_places, places};
+pub use places::{local_place, local_places, places};
 pub use remote::Remote;
 pub use simulated::Network;
 

@@ -1,5 +1,6 @@
 //! Reads the addresses that a user gives for a protocol's endpoints.
 
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
 use netconform_protocols::Protocol;
@@ -51,6 +52,15 @@ pub fn local_places(given: &[String], protocol: &Protocol) -> Result<Places> {
     match places.iter().any(|(_, remote)| remote.tls.is_some() || !remote.base_path.is_empty()) {
         true => Err(Error::new("--listen takes HOST:PORT, with neither TLS nor a path")),
         false => Ok(places),
+    }
+}
+
+/// Where to listen for an endpoint. One that is given no address takes a free port on the first's host, or on loopback.
+pub fn local_place(given: &[(String, Remote)], endpoint: &str) -> Remote {
+    match (given.iter().find(|(name, _)| name == endpoint), given.first()) {
+        (Some((_, own)), _) => own.clone(),
+        (None, Some((_, first))) => Remote { port: 0, ..first.clone() },
+        (None, None) => SocketAddr::from((Ipv4Addr::LOCALHOST, 0)).into(),
     }
 }
 

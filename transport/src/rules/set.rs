@@ -1,5 +1,6 @@
 //! Rules in their order, ready to be looked up, with what they count over all connections.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -10,6 +11,8 @@ use super::{Happening, Rule, Trigger};
 #[derive(Default)]
 pub struct RuleSet {
     pub(crate) rules: Vec<Arc<Rule>>,
+    /// By the address of each.
+    places: HashMap<usize, usize>,
     /// How often each has matched.
     counts: Vec<Arc<AtomicUsize>>,
     pub(crate) received: PatternIndex,
@@ -32,6 +35,7 @@ impl RuleSet {
         let (received, sending) = (PatternIndex::new(&received), PatternIndex::new(&sending));
         Self {
             counts: rules.iter().map(|_| Arc::default()).collect(),
+            places: rules.iter().map(|rule| Arc::as_ptr(rule).addr()).zip(0..).collect(),
             rules,
             received,
             sending,
@@ -55,7 +59,7 @@ impl RuleSet {
     }
 
     pub(crate) fn place_of(&self, rule: &Arc<Rule>) -> Option<usize> {
-        self.rules.iter().position(|own| Arc::ptr_eq(own, rule))
+        self.places.get(&Arc::as_ptr(rule).addr()).copied()
     }
 
     pub(crate) fn count_match(&self, place: usize) -> usize {
