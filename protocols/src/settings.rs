@@ -213,13 +213,20 @@ impl Settings {
 }
 
 /// Wrong passwords that a careless comparison takes for the right one. None equals it, unless it is empty.
-fn near_misses(password: &str) -> [(&'static str, String); 3] {
+fn near_misses(password: &str) -> [(&'static str, String); 4] {
     let mut truncated = password.to_owned();
     let last_changed =
         if truncated.pop() == Some('0') { truncated.clone() + "1" } else { truncated.clone() + "0" };
     let swap = |c: char| if c.is_ascii_lowercase() { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() };
     let other_case = Some(password.chars().map(swap).collect()).filter(|swapped| swapped != password);
+    let mut transposed: Vec<_> = password.chars().collect();
+    let last_pair = transposed.array_windows().rposition(|[left, right]| left != right);
+    let transposed = last_pair.map(|at| {
+        transposed.swap(at, at + 1);
+        transposed.into_iter().collect()
+    });
     [
+        ("password.transposed", transposed.unwrap_or_else(|| last_changed.clone())),
         ("password.other_case", other_case.unwrap_or_else(|| last_changed.clone())),
         ("password.truncated", truncated),
         ("password.last_changed", last_changed),

@@ -27,6 +27,7 @@ fn no_checksum_of_a_password_is_shown() {
     let steps = r#"
       - {send: {type: login, password: "${password}", crc: big_endian}, invalid: true}
       - send: {type: login, password: "${password}"}
+      - wait: 1s
       - expect: {type: reply}"#;
     let mock = format!(
         "sh -c \"echo got 4245{right}ff00; exec netconform mock battleye --listen {{host}}:{{port}}\""

@@ -62,7 +62,7 @@ fn a_spawned_server_that_bans_is_restarted_in_time() {
     let run = format!(
         "run source-rcon/server --profile srcds --spawn '{mock}' {COMMAND} --filter 'refused/*' --strict"
     );
-    Sandbox::new().run(&format!("{run} --set max_strikes=5")).shows(0, &["13 passed"]);
+    Sandbox::new().run(&format!("{run} --set max_strikes=5")).shows(0, &["14 passed"]);
 }
 
 #[test]

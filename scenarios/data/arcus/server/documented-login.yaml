@@ -59,6 +59,7 @@ cases:
       - {id: truncated, what: the right one without its last character, guess: "${password.truncated}"}
       - {id: last-changed, what: the right one with another last character, guess: "${password.last_changed}"}
       - {id: other-case, what: the right one in the other letter case, guess: "${password.other_case}"}
+      - {id: transposed, what: the right one with two characters swapped, guess: "${password.transposed}"}
       - {id: suffix, what: the right one with more after it, guess: "${password}x"}
       - {id: prefix, what: the right one with more before it, guess: "x${password}"}
       - {id: padded, what: the right one and a space, guess: "${password} "}

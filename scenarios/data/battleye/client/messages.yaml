@@ -30,6 +30,15 @@ cases:
       - {do: ask-anyhow, times: 2}
       - any_order: [{type: ack, sequence: 1}, {type: ack, sequence: 1}]
 
+  - id: acknowledges/not-a-damaged-one
+    title: A message with a wrong checksum is not acknowledged
+    checks: BE-3
+    rules: [{sending: "${greeting}", keep: true, reply: {type: message, sequence: 77, text: forged, crc: flipped}, invalid: true}]
+    steps:
+      - do: login
+      - {do: ask-anyhow, times: 2}
+      - {expect: silence, for: "${settle}", without: {type: ack, sequence: 77}}
+
   - id: acknowledges/any-text
     title: "A message ${what} is acknowledged"
     checks: ${checks}

@@ -76,6 +76,7 @@ cases:
       - {id: truncated, what: the key without its last character, guess: "${password.truncated}"}
       - {id: last-changed, what: the key with another last character, guess: "${password.last_changed}"}
       - {id: other-case, what: the key in the other letter case, guess: "${password.other_case}"}
+      - {id: transposed, what: the key with two characters swapped, guess: "${password.transposed}"}
       - {id: suffix, what: the key with more after it, guess: "${password}x"}
     steps:
       - {send: {method: "${method}", path: "/rcon/${command}", query: {key: "${guess}"}}, invalid: true}

@@ -38,6 +38,7 @@ cases:
       - {id: truncated, what: the key without its last character, guess: "${password.truncated}"}
       - {id: last-changed, what: the key with another last character, guess: "${password.last_changed}"}
       - {id: other-case, what: the key in the other letter case, guess: "${password.other_case}"}
+      - {id: transposed, what: the key with two characters swapped, guess: "${password.transposed}"}
       - {id: suffix, what: the key with more after it, guess: "${password}x"}
       - {id: prefix, what: the key with more before it, guess: "x${password}"}
     steps:

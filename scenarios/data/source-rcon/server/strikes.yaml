@@ -38,6 +38,7 @@ cases:
       - {id: longer, what: the password and one character more, guess: "${password}x"}
       - {id: with-a-space, what: the password and a space, guess: "${password} "}
       - {id: other-case, what: the password in other letter case, guess: "${password.other_case}"}
+      - {id: transposed, what: the password with two characters swapped, guess: "${password.transposed}"}
       - {id: empty, what: an empty password, guess: ""}
     steps:
       - do: guess
