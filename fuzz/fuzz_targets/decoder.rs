@@ -42,7 +42,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         (Side::NAMED[usize::from(choice % 2)].1, &DIALECTS[usize::from(choice / 2) % DIALECTS.len()]);
     let (whole, cut) =
         (read(dialect, from, [bytes].into_iter()), read(dialect, from, bytes.chunks(usize::from(*size) + 1)));
-    assert!(dialect.is_udp() || whole == cut, "the messages depend on how the stream is cut");
+    // Minecraft takes each read for one packet, and only its length tells Squad's stray bytes from a packet's start.
+    let heeds_reads = dialect.is_udp() || ["minecraft", "squad"].contains(&dialect.profile.as_str());
+    assert!(heeds_reads || whole == cut, "the messages depend on how the stream is cut");
     for message in whole.iter().take(4) {
         // What `decode` prints can be given to `encode`, which may refuse it and must not panic.
         let _ = Wire::new(dialect, from.peer(), Start::Anywhere).encode(&message.value);
