@@ -44,7 +44,12 @@ fn findings(source: &str, profile: &str, rules: &str, inputs: u64) -> Vec<String
     let fuzzed = fuzz(&plan(source, profile), rules, inputs, &sandbox.path("out"));
     assert_eq!(fuzzed.verdict(), Verdict::Failed);
     let replay = |file: &std::path::PathBuf| {
-        let (plan, text) = (plan(file.to_str().unwrap(), profile), std::fs::read_to_string(file).unwrap());
+        let text = std::fs::read_to_string(file).unwrap();
+        if text.contains("${masked_1}") {
+            sandbox.run(&format!("run {} --mock", file.display())).shows(2, &["masked_1"]);
+            std::fs::write(file, format!("vars: {{masked_1: s3cr3t-value}}\n{text}")).unwrap();
+        }
+        let plan = plan(file.to_str().unwrap(), profile);
         let outcomes =
             |rules| simulate(&plan, mock(rules)).iter().map(|case| case.outcome).collect::<Vec<_>>();
         assert_eq!(
@@ -93,11 +98,9 @@ fn a_5xx_is_found_from_a_users_file_whose_credentials_are_not_copied() {
     let file = sandbox.write("s.yaml", one_case("matchmaking", steps)).path("s.yaml");
     let rules = "[{received: {headers: {x-api-key: {$type: string}}, query: {$len: {$gt: 0}}}, reply: {status: 500}}]";
     let found = findings(file.to_str().unwrap(), "documented", rules, 300);
-    assert!(
-        found.iter().all(|text| text.contains("id: status-500-")
-            && text.contains("****")
-            && !text.contains("s3cr3t"))
-    );
+    assert!(found.iter().all(|text| text.contains("id: status-500-")
+        && text.contains("${masked_1}")
+        && !text.contains("s3cr3t")));
 }
 
 #[test]
@@ -280,4 +283,49 @@ fn a_described_protocol_is_fuzzed_and_loaded() {
         .run(&format!("fuzz '{suite}' --mock --seed 1 --inputs 200"))
         .shows(0, &["0 findings from 200 inputs"]);
     sandbox.run(&format!("load '{suite}' --mock --filter 'ping/*' --runs 20")).shows(0, &["PASSED"]);
+}
+
+#[test]
+fn a_state_of_a_users_file_that_is_never_reached_leaves_the_run_incomplete() {
+    let sandbox = Sandbox::new();
+    let steps = "[{do: login}, {send: {type: info_request}}, {expect: {type: info_response}}]";
+    let file = sandbox.write("s.yaml", one_case("arcus", steps)).path("s.yaml");
+    let verdict =
+        |rules| fuzz(&plan(file.to_str().unwrap(), "documented"), rules, 60, &sandbox.path("out")).verdict();
+    assert_eq!(verdict("[]"), Verdict::Passed);
+    assert_eq!(verdict("[{received: {type: info_request}, drop: true}]"), Verdict::Incomplete);
+}
+
+#[test]
+fn the_way_to_a_state_holds_no_other_command_and_no_wrong_password() {
+    let kick = "{send: {type: command, id: 6, body: kick}}";
+    let ask = "{send: {type: command, id: 5, body: status}}";
+    let guess =
+        "{send: {type: auth, id: 77, password: Wrong-Guess}}, {expect: {type: verdict}}, {connect: new}";
+    for steps in [
+        format!("{{do: login}}, {ask}, {{defer: [{kick}]}}, {{expect: {{}}}}, {ask}"),
+        format!("{{do: login}}, {ask}, {{one_of: [[{{expect: {{}}}}, {kick}], {{expect: close}}]}}, {ask}"),
+        format!("{guess}, {{do: login}}, {ask}"),
+    ] {
+        let sandbox = Sandbox::new();
+        let file = sandbox.write("s.yaml", one_case("source-rcon", &format!("[{steps}]"))).path("s.yaml");
+        let rules = "[{received: {type: command, body: kick}, then: crash}, \
+                      {received: {type: auth, password: Wrong-Guess}, then: crash}]";
+        let fuzzed = fuzz(&plan(file.to_str().unwrap(), "generic"), rules, 30, &sandbox.path("out"));
+        assert_eq!((fuzzed.findings, fuzzed.inputs), (0, 30), "{steps}");
+    }
+}
+
+#[test]
+fn a_finding_with_deferred_steps_passes_on_a_sound_subject() {
+    let sandbox = Sandbox::new();
+    let info = "{send: {type: info_request}}, {expect: {type: info_response}}";
+    let steps = format!("[{{do: login}}, {{defer: [{info}]}}, {info}]");
+    sandbox.write("s.yaml", one_case("arcus", &steps));
+    sandbox.write("rules.yaml", "rules: [{received: {payload: {$type: integer}}, then: crash}]");
+    let (_mock, address) = sandbox.mock("arcus --rules rules.yaml");
+    sandbox
+        .run(&format!("fuzz s.yaml --target {address} --disruptive --seed 1 --inputs 200 --wait 1s"))
+        .shows(1, &["did not come back"]);
+    sandbox.run("run findings --mock").shows(0, &["1 passed"]);
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use netconform::BuiltInMocks;
-use netconform::harness::{self, Loading, Options, Plan, Run, Selection, Subject, Verdict};
+use netconform::harness::{self, Loading, Options, Plan, Run, Selection, Subject, Threshold, Verdict};
 
 use crate::support::{Sandbox, Variant, example, one_case};
 
@@ -158,4 +158,53 @@ fn bad_usage_is_refused_before_anything_is_contacted() {
     sandbox.run("load s.yaml --mock --report json=s.yaml").shows(2, &["would overwrite"]);
     sandbox.run("load s.yaml --spawn ./no-such-game").shows(3, &["cannot start"]);
     sandbox.run("load s.yaml --mock --for 0s").shows(4, &["INCOMPLETE"]);
+}
+
+const GET: &str = "[{send: {path: /}}, {expect: {status: 200}}]";
+
+#[test]
+fn a_server_that_stops_answering_fails_though_its_protocol_has_no_probe() {
+    let thresholds = vec![Threshold::Failures(100.0)];
+    let lenient = Loading { duration: None, runs: Some(4), thresholds, ..for_ten_seconds(1, None) };
+    let verdict = |dropped| {
+        let rules = format!(
+            "[{{received: {{}}, connection: {dropped}, drop: true}}, {{received: {{}}, reply: {{status: 200}}}}]"
+        );
+        let steps = "[{connect: new}, {send: {path: /}}, {expect: {status: 200}}]";
+        simulated("http", steps, &rules, &lenient).verdict()
+    };
+    assert_eq!((verdict("{$gt: 3}"), verdict("3")), (Verdict::Failed, Verdict::Passed));
+}
+
+#[test]
+fn a_number_of_runs_at_a_rate_must_start_in_time() {
+    let slow = "[{received: {}, delay: 100ms, reply: {status: 200}}]";
+    let forty = |users| Loading { duration: None, runs: Some(40), ..for_ten_seconds(users, Some(1000.0)) };
+    assert_eq!(simulated("http", GET, slow, &forty(40)).verdict(), Verdict::Passed);
+    assert_eq!(simulated("http", GET, slow, &forty(1)).verdict(), Verdict::Failed);
+    let rare = simulated("http", GET, slow, &for_ten_seconds(1, Some(0.01)));
+    assert_eq!(rare.load.unwrap().seconds.round(), 10.0);
+}
+
+#[test]
+fn skipped_runs_do_not_thin_out_the_failures() {
+    let steps = "[{connect: new}, {send: {path: /}}, {expect: {}}, {skip: busy, unless: {status: {$not: 429}}}, {check: {status: 200}}]";
+    let rules = "[{received: {}, connection: {$lt: 9}, reply: {status: 429}}, {received: {}, connection: 9, reply: {status: 404}}, \
+                  {received: {}, reply: {status: 200}}]";
+    let ten = Loading { duration: None, runs: Some(10), ..for_ten_seconds(1, None) };
+    let run =
+        simulated("http", steps, rules, &Loading { thresholds: vec![Threshold::Failures(20.0)], ..ten });
+    assert_eq!(run.verdict(), Verdict::Failed);
+    assert_eq!(run.load.map(|load| (load.runs, load.failed_runs)), Some((2, 1)));
+}
+
+#[test]
+fn a_case_that_only_skips_is_skipped_and_one_that_guesses_a_password_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("skip.yaml", one_case("arcus", "[{skip: not today}]"));
+    for command in ["run", "load --runs 3"] {
+        sandbox.run(&format!("{command} skip.yaml --mock")).shows(4, &["not today"]);
+    }
+    sandbox.write("guess.yaml", one_case("source-rcon", "[{send: {type: auth, password: guess}}]"));
+    sandbox.run("load guess.yaml --mock").shows(2, &["cannot be a load"]);
 }

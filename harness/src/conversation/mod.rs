@@ -345,7 +345,8 @@ impl<'a> Conversation<'a> {
                 _ = self.pump(Instant::now() + self.stage.scale.to_real(*duration), None, |_| false).await?
             }
             Action::Skip { reason, unless } => {
-                let judged = unless.as_ref().zip(self.actors[actor].last.as_ref());
+                let judged =
+                    unless.as_ref().and_then(|unless| Some((unless, self.actors[actor].last.as_ref()?)));
                 if !judged.is_some_and(|(pattern, last)| pattern.matches(&last.value, &mut self.captures)) {
                     return Err(Problem::Skip(reason.clone()));
                 }

@@ -241,7 +241,15 @@ impl<'a, 'l> Campaign<'a, 'l> {
                 let part = |span: &Option<_>| {
                     span.as_ref().map_or(Part::Approach, |span| drafts[at].part(&case, span))
                 };
-                let symptom = |breach: &Breach| Symptom::of(breach, part(&breach.span));
+                let is_excused = |symptom: &Symptom, part| {
+                    matches!(symptom, Symptom::BadReply(..))
+                        && part == Part::Generated
+                        && drafts[at].is_no_request
+                };
+                let symptom = |breach: &Breach| {
+                    let part = part(&breach.span);
+                    Symptom::of(breach, part).filter(|symptom| !is_excused(symptom, part))
+                };
                 let (symptoms, was_sent) =
                     (trial.breaches.iter().map(symptom).collect(), part(&trial.last_send) >= Part::Generated);
                 return Ok(Some(Attempt { drafts, case, trial, symptoms, was_sent }));
@@ -335,6 +343,12 @@ impl<'a, 'l> Campaign<'a, 'l> {
         self.worker.retire().await;
         self.fuzzed.states = self.visits.iter().filter(|visits| visits.reached > 0).count();
         let missed = self.visits.iter().filter(|visits| visits.reached == 0 && visits.is_given_up).count();
+        let past_login =
+            || self.corpus.states.iter().zip(&self.visits).filter(|(state, _)| state.is_logged_in());
+        let is_locked_out = past_login().any(|(_, visits)| visits.is_given_up)
+            && past_login().all(|(_, visits)| visits.reached == 0);
+        let is_from_files = self.scribe.suite.cases.iter().any(|case| case.file().is_some());
+        self.fuzzed.falls_short = is_locked_out || (is_from_files && missed > 0);
         if missed > 0 {
             self.fuzzed.notes.push(format!(
                 "{missed} of the states could not be reached; `netconform run` shows which cases fail"

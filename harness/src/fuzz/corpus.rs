@@ -13,7 +13,8 @@ use super::sample::Sample;
 use super::secrets::Secrets;
 use crate::Suite;
 use crate::conversation::Stage;
-use crate::scenario::{Action, Awaited, Branch, Case, Place, Seat, Step, written, yaml};
+use crate::scenario::written::{self, all_messages_of, messages_of};
+use crate::scenario::{Action, Awaited, Branch, Case, Place, Seat, Step, yaml};
 
 const MAX_STEPS: usize = 40;
 const MAX_STEP_WEIGHT: usize = 8 << 10;
@@ -93,11 +94,6 @@ fn usefulness(step: &Step) -> Use {
         _ => true,
     };
     if is_kept && step.written.weight() <= MAX_STEP_WEIGHT { Use::Keep } else { Use::Stop }
-}
-
-fn messages_of(step: &Value) -> &[Value] {
-    let sent = step.get("send").or(step.get("poll"));
-    sent.map_or(&[], |sent| sent.as_array().map_or(std::slice::from_ref(sent), Vec::as_slice))
 }
 
 impl Corpus {
@@ -187,10 +183,14 @@ impl Corpus {
             (State { rules, is_fresh: case.fresh, ..State::first(first, Vec::new()) }, Vec::<usize>::new());
         for step in case.steps.iter().take(MAX_STEPS) {
             let (usefulness, seat) = (usefulness(step), &case.actors[step.actor]);
-            if usefulness == Use::Stop {
+            if usefulness == Use::Stop || (self.side == Side::Client && step.risks_ban(case, first)) {
                 break;
             }
             let Some(spelt) = self.spell(step, case).filter(|_| usefulness == Use::Keep) else { continue };
+            let is_harmless = |message| self.permitted(seat.dialect().unwrap_or(first), message).is_some();
+            if self.guard.command.is_some() && !all_messages_of(&spelt).into_iter().all(is_harmless) {
+                break;
+            }
             let connects = matches!(
                 step.action,
                 Action::Send { .. }
@@ -247,17 +247,21 @@ impl Corpus {
     }
 
     /// `None` for a message that cannot, or may not, be sent.
-    fn add_sample(&mut self, dialect: &Arc<Dialect>, message: &Value) -> Option<usize> {
-        let key = format!("{} {message}", dialect.endpoint);
-        if let Some(known) = self.known_samples.get(&key) {
-            return *known;
-        }
+    fn permitted(&self, dialect: &Arc<Dialect>, message: &Value) -> Option<Message> {
         let is_allowed = |sent: &_| {
             self.guard.allows(dialect, &Reading::of(dialect, self.side, std::slice::from_ref(sent)))
         };
         // What is no message cannot be shown to be harmless.
         let is_readable = |sent: &Message| self.guard.command.is_none() || !sent.value.is_null();
-        let sent = rehearse(dialect, self.side, message).filter(|sent| is_readable(sent) && is_allowed(sent));
+        rehearse(dialect, self.side, message).filter(|sent| is_readable(sent) && is_allowed(sent))
+    }
+
+    fn add_sample(&mut self, dialect: &Arc<Dialect>, message: &Value) -> Option<usize> {
+        let key = format!("{} {message}", dialect.endpoint);
+        if let Some(known) = self.known_samples.get(&key) {
+            return *known;
+        }
+        let sent = self.permitted(dialect, message);
         let sample = sent.map(|sent| Sample::new(dialect, self.side, message, sent, &self.secrets));
         let index = sample.map(|sample| self.samples.push(sample)).map(|()| self.samples.len() - 1);
         self.known_samples.insert(key, index);

@@ -23,6 +23,8 @@ pub struct Draft {
     /// Without its id and title.
     pub case: Value,
     pub risks: Risks,
+    /// It sends bytes that are no HTTP request, whose answer need be no HTTP/1 response.
+    pub is_no_request: bool,
     /// Which of its steps send the generated messages and take the replies. Any after them are the witness.
     generated: Range<usize>,
 }
@@ -48,6 +50,9 @@ impl Draft {
         }
         let mut steps = state.steps.clone();
         steps.retain(|step| input.cleans_up || step.get("defer").is_none());
+        if !state.dialect.is_http() {
+            steps = steps.into_iter().filter_map(deferring_only_sends).collect();
+        }
         let start = steps.len();
         for mut step in state.bystanders.iter().cloned() {
             step["rules"] = ignore(json!({}));
@@ -76,7 +81,8 @@ impl Draft {
             ("steps", Some(steps.into())),
         ];
         let case = keys.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
-        Some(Self { case, risks, generated })
+        let is_no_request = state.dialect.is_http() && corpus.side == Side::Client && reading.has_junk;
+        Some(Self { case, risks, is_no_request, generated })
     }
 
     /// The part of the loaded `case` that `span` is in.
@@ -88,6 +94,19 @@ impl Draft {
             _ => Part::Witness,
         }
     }
+}
+
+/// Deferred steps get no replies, since the generated part drops every message.
+fn deferring_only_sends(mut step: Value) -> Option<Value> {
+    let Some(deferred) = step.get("defer").and_then(Value::as_array) else { return Some(step) };
+    let sends = deferred
+        .iter()
+        .take_while(|step| !step.to_string().contains("$capture"))
+        .filter(|step| step.get("send").is_some());
+    let mut sends: Vec<_> = sends.cloned().collect();
+    sends.iter_mut().for_each(|send| send["invalid"] = true.into());
+    step["defer"] = Some(sends).filter(|sends| !sends.is_empty())?.into();
+    Some(step)
 }
 
 /// What is dropped is validated all the same.

@@ -88,7 +88,7 @@ impl Finding {
             .count()
             > 0
         {
-            notes.push("a credential from your file is masked with `****`; put `${password}` in its place");
+            notes.push("credentials from your file are left out; define each `masked_…` under `vars`");
         }
         let comment =
             [&[&*format!("Found by `netconform fuzz --seed {seed}`")], &notes[..]].concat().join("; ");

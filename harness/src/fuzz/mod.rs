@@ -47,6 +47,8 @@ pub struct Fuzzed {
     /// What was left out, and why.
     pub notes: Vec<String>,
     pub failed_probe: bool,
+    /// It never got past the login, or to some state of the user's own file.
+    pub falls_short: bool,
     pub halt: Option<Halt>,
     pub duration: Duration,
 }
@@ -56,7 +58,7 @@ impl Fuzzed {
         match &self.halt {
             _ if self.findings > 0 || self.failed_probe => Verdict::Failed,
             Some(Halt::Unreachable { .. }) => Verdict::Unreachable,
-            None if self.inputs > 0 => Verdict::Passed,
+            None if self.inputs > 0 && !self.falls_short => Verdict::Passed,
             _ => Verdict::Incomplete,
         }
     }

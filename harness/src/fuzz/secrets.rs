@@ -1,5 +1,6 @@
 //! Keeps credentials out of the scenarios that are written.
 
+use indexmap::IndexSet;
 use netconform_protocols::{Dialect, Redactor};
 use serde_json::Value;
 
@@ -9,14 +10,13 @@ use crate::scenario::yaml;
 const MIN_INSIDE_TEXT: usize = 4;
 /// Their text is not a value of the field that they stand in.
 const PATTERN_KEYS: [&str; 3] = ["$capture", "$type", "$regex"];
-const MASK: &str = "****";
 
 pub struct Secrets {
     redactor: Redactor,
     /// The value of each variable that holds a secret or nearly one, and its name. The longest comes first.
     variables: Vec<(String, String)>,
     /// Credentials that a user's file spells out.
-    literals: Vec<String>,
+    literals: IndexSet<String>,
 }
 
 fn each_text(value: &mut Value, field: &str, visit: &mut impl FnMut(&str, &mut String)) {
@@ -46,7 +46,7 @@ impl Secrets {
             variables.retain(|(_, variable)| !variable.starts_with("${password."));
         }
         variables.sort_by_key(|(value, _)| std::cmp::Reverse(value.len()));
-        Self { redactor, variables, literals: Vec::new() }
+        Self { redactor, variables, literals: IndexSet::new() }
     }
 
     pub fn is_field(&self, path: &str) -> bool {
@@ -97,13 +97,15 @@ impl Secrets {
         });
     }
 
-    /// Hides what `learn` has noted, and says whether there was any.
+    /// Puts undefined variables for what `learn` has noted, and says whether there was any. With a stand-in value, the
+    /// file would load, be turned away at the login, and pass.
     pub fn mask(&self, value: &mut Value) -> bool {
         let mut masked = false;
         each_text(value, "", &mut |_, text| {
-            for literal in self.literals.iter().filter(|literal| text.contains(*literal)).collect::<Vec<_>>()
-            {
-                (*text, masked) = (text.replace(literal, MASK), true);
+            for (number, literal) in (1..).zip(&self.literals) {
+                if text.contains(literal) {
+                    (*text, masked) = (text.replace(literal, &format!("${{masked_{number}}}")), true);
+                }
             }
         });
         masked

@@ -8,8 +8,9 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use super::Loading;
 use super::tally::Tally;
-use crate::conversation::{Stopwatch, User};
+use crate::conversation::{Stopwatch, Trial, User};
 use crate::runner::{Worker, attach_output};
+use crate::scenario::Checks;
 use crate::subject::Instance;
 use crate::{Case, Cause, Event};
 
@@ -18,6 +19,10 @@ const TIMER_STEP: Duration = Duration::from_millis(1);
 /// However many runs never started, their waits are counted in this many steps.
 const UNSTARTED_BATCHES: u64 = 10_000;
 const WATCH_PERIOD: Duration = Duration::from_millis(100);
+/// How long after the last of a number of runs was due they may still start.
+const LAST_CALL: Duration = Duration::from_secs(1);
+/// A load may tolerate some loss, so one run that hears nothing proves no fall.
+const WITNESS_TRIES: usize = 3;
 
 pub struct Crowd<'a> {
     worker: &'a Worker<'a>,
@@ -68,6 +73,25 @@ impl<'a> Crowd<'a> {
             .for_each(|rate| self.count_unstarted(rate));
     }
 
+    /// For a protocol with no probe: the fall of a subject that no longer answers a case that it once completed.
+    pub async fn call_witness(&self) -> Option<Trial> {
+        let (instance, case) = (self.worker.instance.as_ref()?, self.cases[self.tally.borrow().witness()?]);
+        let (mut trial, stopwatch) =
+            (Trial::default(), Stopwatch { lag: Duration::ZERO, record: &|_, _| {} });
+        for _ in 0..WITNESS_TRIES {
+            trial = User::new(0).run(self.worker.launcher.stage, case, instance, stopwatch).await;
+            if trial.completed || trial.heard_anything {
+                return None;
+            }
+        }
+        attach_output(instance, &mut trial).await;
+        let breach = trial.breaches.last_mut().filter(|breach| breach.cause != Cause::Scenario)?;
+        breach.cause = if breach.timed_out { Cause::Hang } else { Cause::Crash };
+        breach.summary = format!("the subject no longer answers after the load: {}", breach.summary);
+        breach.checks = Some(Checks::default());
+        Some(trial)
+    }
+
     fn count_unstarted(&self, rate: f64) {
         let (mut tally, taken) = (self.tally.borrow_mut(), self.taken.get());
         let in_time = self.loading.duration.map(|duration| (duration.as_secs_f64() * rate).ceil() as u64);
@@ -77,7 +101,10 @@ impl<'a> Crowd<'a> {
             let runs = batch.min(all - first);
             self.due(first + runs - 1).into_iter().for_each(|due| tally.add_unstarted(runs, due.elapsed()));
         }
-        tally.prolong(self.started + Duration::from_secs_f64(taken as f64 / rate));
+        let next_due = Duration::from_secs_f64(taken as f64 / rate);
+        tally.prolong(
+            self.started + self.loading.duration.map_or(next_due, |duration| duration.min(next_due)),
+        );
     }
 
     /// When the run of this number is to start, if it is part of the load.
@@ -93,10 +120,11 @@ impl<'a> Crowd<'a> {
 
     async fn serve(&self, mut user: User, instance: &Instance) {
         let record = |waited, has_come| self.tally.borrow_mut().add_reply(waited, has_come);
-        let is_over = || {
-            self.is_futile.get()
-                || self.loading.duration.is_some_and(|duration| self.started.elapsed() >= duration)
-        };
+        let last_call = self.loading.runs.zip(self.loading.rate).and_then(|(runs, rate)| {
+            Duration::try_from_secs_f64(runs as f64 / rate).ok()?.checked_add(LAST_CALL)
+        });
+        let end = self.loading.duration.into_iter().chain(last_call).min();
+        let is_over = || self.is_futile.get() || end.is_some_and(|end| self.started.elapsed() >= end);
         while let Some(due) = self.due(self.taken.get()).filter(|_| !is_over()) {
             let index = (self.taken.replace(self.taken.get() + 1) % self.cases.len() as u64) as usize;
             let mut lag = Duration::ZERO;

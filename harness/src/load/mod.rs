@@ -40,7 +40,9 @@ impl Loading {
         }
         // A file's cases are the user's to judge, though their protocol may keep `run` to one at a time.
         let is_unfit = |case: &Case| {
-            case.stops || case.fresh || case.strikes > 0 || (case.exclusive && case.file().is_none())
+            let risks_ban =
+                case.strikes > 0 || case.steps.iter().any(|step| step.risks_ban(case, &suite.dialect));
+            case.stops || case.fresh || risks_ban || (case.exclusive && case.file().is_none())
         };
         match suite.cases.iter().find(|case| is_unfit(case)) {
             Some(case) => {
@@ -98,11 +100,15 @@ pub async fn load(
         if worker.prepare(false).await.is_err() {
             return Err(Halt::Lost);
         }
-        Crowd::new(&worker, &cases, loading, &tally).run(listener).await;
+        let crowd = Crowd::new(&worker, &cases, loading, &tally);
+        crowd.run(listener).await;
         if let Some(reason) = tally.borrow().nobody_there() {
             return Err(scribe.unreachable(reason, &[]));
         }
-        let fall = worker.check_up(cases[0]).await;
+        let mut fall = worker.check_up(cases[0]).await;
+        if probes.is_empty() && !fall.felled_subject() {
+            fall = crowd.call_witness().await.unwrap_or(fall);
+        }
         tally.borrow_mut().add_fall(fall);
         Ok(())
     };
@@ -122,13 +128,14 @@ pub async fn load(
         .map_or(if results.is_empty() { "the load ended first" } else { PROBE_FAILED }, Halt::reason);
     let mut counted = tally.cases.iter();
     for (case, skip) in suite.cases.iter().zip(skips) {
-        results.push(
-            match skip.map_or_else(|| counted.next().filter(|own| own.runs > 0).ok_or(unrun.to_owned()), Err)
-            {
-                Ok(own) => result(&scribe, case, own, loading),
-                Err(reason) => scribe.result(case, &Trial { skipped: Some(reason), ..Trial::default() }),
-            },
-        );
+        let own = skip.is_none().then(|| counted.next()).flatten();
+        results.push(match own {
+            Some(own) if own.runs > 0 => result(&scribe, case, own, loading),
+            _ => {
+                let reason = skip.or_else(|| own?.skipped.clone()).unwrap_or(unrun.to_owned());
+                scribe.result(case, &Trial { skipped: Some(reason), ..Trial::default() })
+            }
+        });
     }
     let figures = tally.figures(loading);
     let thresholds = loading.thresholds.iter().copied().chain(loading.rate.map(|_| Threshold::KeepsPace));
@@ -139,7 +146,10 @@ pub async fn load(
 }
 
 fn result(scribe: &Scribe<'_>, case: &Case, own: &CaseTally, loading: &Loading) -> CaseResult {
-    let mut result = scribe.result(case, &Trial { skipped: own.skipped.clone(), ..Trial::default() });
+    let all_runs = own.runs + own.skipped_runs;
+    let skipped =
+        own.skipped.as_ref().map(|reason| format!("{reason} ({} of {all_runs} runs)", own.skipped_runs));
+    let mut result = scribe.result(case, &Trial { skipped, ..Trial::default() });
     // Each is censored by itself, with the secrets of its own run.
     for (at, fault) in own.faults.iter().enumerate() {
         let mut shown = scribe.result(case, &fault.trial);

@@ -38,7 +38,11 @@ pub struct Tally {
 pub struct CaseTally {
     pub runs: u64,
     pub faults: Vec<Fault>,
+    /// Why the first run that was skipped was.
     pub skipped: Option<String>,
+    /// They are not among `runs`, since nothing in them was judged.
+    pub skipped_runs: u64,
+    has_completed: bool,
 }
 
 pub struct Fault {
@@ -149,8 +153,13 @@ impl Tally {
         self.count(|counts| counts.failed_runs += u64::from(has_failed));
         self.has_reached |= trial.heard_anything || !trial.refused;
         let own = &mut self.cases[case];
+        if let Some(reason) = trial.skipped.take().filter(|_| trial.breaches.is_empty()) {
+            own.skipped.get_or_insert(reason);
+            own.skipped_runs += 1;
+            return;
+        }
         own.runs += 1;
-        own.skipped = own.skipped.take().or(trial.skipped.take());
+        own.has_completed |= trial.completed;
         let mut broken = BTreeSet::new();
         for breach in
             std::mem::take(&mut trial.breaches).into_iter().filter(|breach| breach.level() > Level::May)
@@ -181,6 +190,11 @@ impl Tally {
             self.cases[0].runs = self.cases[0].runs.max(1);
             self.cases[0].faults.insert(0, Fault { trial, runs: 0 });
         }
+    }
+
+    /// If any run has failed, a case with which the subject can show that it still serves.
+    pub fn witness(&self) -> Option<usize> {
+        self.cases.iter().position(|case| case.has_completed).filter(|_| self.whole.failed_runs > 0)
     }
 
     /// Plain UDP has no probe, so it is the load that finds nobody there.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use netconform_protocols::Dialect;
 use netconform_syntax::Node;
 use netconform_transport::Rule;
 use serde_json::{Value, json};
@@ -36,7 +37,34 @@ pub fn rules(rules: &[Arc<Rule>], usual: &str) -> Vec<Value> {
     rules.iter().map(placed).collect()
 }
 
+/// What a rewritten step itself sends.
+pub fn messages_of(step: &Value) -> &[Value] {
+    let sent = step.get("send").or(step.get("poll"));
+    sent.map_or(&[], |sent| sent.as_array().map_or(std::slice::from_ref(sent), Vec::as_slice))
+}
+
+/// With what the steps inside it send.
+pub fn all_messages_of(step: &Value) -> Vec<&Value> {
+    let inner = match step.as_array() {
+        Some(steps) => steps.iter().collect(),
+        None => {
+            Vec::from_iter(["one_of", "parallel", "defer", "account"].iter().filter_map(|key| step.get(key)))
+        }
+    };
+    messages_of(step).iter().chain(inner.into_iter().flat_map(all_messages_of)).collect()
+}
+
 impl Step {
+    /// Whether it sends a wrong password to a server that may ban for that, declared or not.
+    pub fn risks_ban(&self, case: &Case, dialect: &Dialect) -> bool {
+        let password = dialect.settings.password().filter(|password| !password.is_empty());
+        let Some(password) = password.filter(|_| dialect.max_strikes().is_some()).map(yaml::literal) else {
+            return false;
+        };
+        let is_wrong = |message: &&Value| message.get("password").is_some_and(|sent| *sent != *password);
+        self.rewritten(case).is_some_and(|step| all_messages_of(&step).iter().any(is_wrong))
+    }
+
     /// `None` for a step that only judges, and changes nothing for those after it.
     pub fn rewritten(&self, case: &Case) -> Option<Value> {
         let all = |steps: &[Self]| steps.iter().filter_map(|step| step.rewritten(case)).collect::<Vec<_>>();
