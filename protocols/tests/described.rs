@@ -4,7 +4,9 @@ mod support;
 
 use std::sync::Arc;
 
-use netconform_protocols::{Dialect, Message, Overrides, OwnSchema, Protocol, Side, Start, Wire, parse_hex};
+use netconform_protocols::{
+    Dialect, Message, Names, Overrides, OwnSchema, Protocol, Side, Start, Wire, parse_hex,
+};
 use netconform_syntax::Result;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -64,10 +66,10 @@ fn samples() -> Vec<(&'static str, &'static str, Value)> {
             json!({"on": true, "team": "blue", "bits": {"a": false, "b": true, "n": 9}}),
         ),
         (
-            "{id: a, type: strz}, {id: b, type: str, size: u2be}, {id: c, type: strz, size: 4}, {id: d, type: strz, size: 2},
+            "{id: a, type: strz}, {id: b, type: str, size: u2be}, {id: c, type: strz, size: 4}, {id: d, type: strz, size: 3},
              {id: e, type: str, size: 3}, {id: f, type: str, terminator: \"\\r\\n\"}, {id: g, size: 2},
              {id: h, type: strz, size: u1}, {id: rest, type: str, size: eos}, {id: last, type: u1}",
-            "c3a900 00026869 61620000 7879 7a0000 0d610d0a beef 027100 656e64 07",
+            "c3a900 00026869 61620000 787900 7a0000 0d610d0a beef 027100 656e64 07",
             json!({"a": "é", "b": "hi", "c": "ab", "d": "xy", "e": "z", "f": "\ra", "g": "beef", "h": "q", "rest": "end", "last": 7}),
         ),
         (
@@ -89,6 +91,7 @@ fn samples() -> Vec<(&'static str, &'static str, Value)> {
             json!({"text": "hi"}),
         ),
         ("{id: json, type: json, size: u1}", "07 7b2261223a317d", json!({"json": {"a": 1}})),
+        ("{id: json, type: json, schema: {type: [object, 'null']}}", "6e756c6c", json!({"json": null})),
         (
             "{id: length, type: uvarint32, counts: all}, {id: sum, type: u1, checksum: sum, of: all},
              {id: again, type: u1, same_as: a}, {id: a, type: u1}",
@@ -230,6 +233,54 @@ fn faults_name_their_field_and_place() {
             "03206869",
             "expands to 2 bytes",
         ),
+        ("{id: a, type: strz, size: 2}", "6162", "a (byte 0): it has no terminator"),
+        ("{id: a, type: u1, valid: 0, show: false}", "01", "a (byte 0): 1 is not one of 0"),
+        ("{id: a, type: u1, enum: {0: x}, show: false}", "01", "a (byte 0): 1 is not one of"),
+        ("{id: a, type: bool, repeat: 2, show: false}", "0102", "a[1] (byte 0): 2 is not of type"),
+        ("{id: n, type: u1, valid: [0, 2]}, {id: a, size: n}", "01aa", "n (byte 0): 1 is not one of 0 or 2"),
+        (
+            "{id: n, type: u1, schema: {multipleOf: 2}}, {id: a, size: n}",
+            "01aa",
+            "n (byte 0): 1 is not a multiple",
+        ),
+        (
+            "{id: n, type: u1, counts: rest, valid: [0, 2]}, {id: a, size: eos}",
+            "01aa",
+            "n (byte 0): 1 is not one of",
+        ),
+        (
+            "{id: a, type: u1}, {id: b, type: u1, same_as: a, valid: {max: 3}}",
+            "0404",
+            "b (byte 1): 4 is greater",
+        ),
+        (
+            "{id: a, type: u1, secret: true}, {id: b, type: u1, same_as: a}",
+            "0405",
+            "b (byte 1): it differs from `a`\n",
+        ),
+        ("{id: a, seq: [{id: b, type: bool}], schema: {properties: {c: {}}}}", "02", "a.b: 2 is not of type"),
+        (
+            "{id: a, seq: [{id: b, type: u1}], schema: {properties: {b: {maximum: 1}}}}",
+            "02",
+            "a.b: 2 is greater",
+        ),
+        (
+            "{id: a, type: u1, flags: {0-1: n}, schema: {properties: {n: {maximum: 2}}}}",
+            "80",
+            "a.other_bits: 0",
+        ),
+        (
+            "{id: a, type: u1, flags: {0-1: n}, schema: {properties: {n: {maximum: 2}}}}",
+            "03",
+            "a.n: 3 is greater",
+        ),
+        (
+            "{id: a, type: u1, valid: {min: 1}, schema: {minimum: 0}}",
+            "00",
+            "a: 0 is less than the minimum of 1",
+        ),
+        ("{id: a, type: u1, schema: {minimum: 5}}", "04", "a: 4 is less than the minimum of 5"),
+        ("{id: a, type: u1, repeat: u1, schema: {maxItems: 1}}", "020102", "a: [1,2] has more than 1 item"),
     ];
     for (fields, bytes, fault) in cases {
         let found = faults(&read(&dialect(&datagram_of(fields)), &parse_hex(bytes).unwrap(), 1));
@@ -279,6 +330,7 @@ fn a_fields_own_requirement_does_not_soften_a_broken_message() {
 fn what_cannot_be_written_is_refused_by_name() {
     let fields = "{id: has, type: bool}, {id: x, type: u1, if: has}, {id: team, type: u1, enum: {0: red}},
         {id: name, type: strz}, {id: tag, type: str, size: u1}, {id: list, repeat: u1, seq: [{id: id, type: s1}]},
+        {id: room, type: strz, size: 2}, {id: n, type: u1, if: has}, {id: sized, size: n},
         {id: p, type: u1, optional: true}, {id: q, type: u1, optional: true}";
     let dialect = dialect(&datagram_of(fields));
     let cases = [
@@ -288,6 +340,8 @@ fn what_cannot_be_written_is_refused_by_name() {
         (json!({"tag": "a".repeat(256)}), "`tag` needs a length of 256, and the wire holds 0 to 255"),
         (json!({"list": [{}, {"id": 128}]}), "`list[1].id` must be a whole number from -128 to 127"),
         (json!({"list": [{"idd": 1}]}), "`list[0].idd` is not a field of list; did you mean `id`?"),
+        (json!({"room": "ab"}), "`room` has 3 bytes, and its place holds 2"),
+        (json!({"sized": "ab"}), "`sized` needs `n`, which is not sent"),
         (json!({"q": 1}), "`q` needs `p` before it"),
     ];
     for (mut message, problem) in cases {
@@ -304,6 +358,14 @@ fn what_cannot_be_written_is_refused_by_name() {
 fn mistakes_are_load_errors_with_a_place_and_a_suggestion() {
     let typed = |types: &str| datagram_of("{id: a, type: t}") + "types: " + types;
     let framed = |frame: &str| stream_of(frame, TWO);
+    let up = |message: &str| {
+        let actions = "[OK, KO, CONNECT, CREATE, LIST, JOIN, JOINED, READY, START, LEFT, RIGHT, UP, DOWN]";
+        format!(
+            "extends: rtype\nsettings: {{actions: {actions}}}\ntcp: &f [{{id: code, type: u1}}]\nudp: *f\nmessages:\n  up: {message}"
+        )
+    };
+    let misnamed = "{from: client, via: udp, when: {code: 11}, seq: [{id: playr, type: u1}]}";
+    let miscoded = "{from: client, via: udp, when: {code: 12}, seq: [{id: player, type: u1}]}";
     // Each with the text that is underlined, and a piece of the message or its help.
     let cases = [
         (datagram_of("{id: a, tpye: u1}"), "tpye", "did you mean `type`?"),
@@ -370,6 +432,34 @@ fn mistakes_are_load_errors_with_a_place_and_a_suggestion() {
             "rtype",
             "write `extends`",
         ),
+        (datagram_of("{id: a, type: u1, schema: {maxLength: 3}}"), "{maxLength: 3}", "says nothing"),
+        (datagram_of("{id: a, type: u1, schema: {maxItems: 3}}"), "{maxItems: 3}", "says nothing"),
+        (datagram_of("{id: a, size: 8, secret: true, show: false}"), "false", "a secret cannot be hidden"),
+        (datagram_of("{id: a, seq: [{id: b, type: bool}], show: false}"), "false", "cannot be hidden"),
+        (
+            datagram_of("{id: a, type: u1}, {id: c, type: u1, checksum: xor, of: a, valid: 0}"),
+            "valid",
+            "checksum",
+        ),
+        (datagram_of("{seq: [{id: n, type: u1}]}, {id: a, size: n}"), "n", "out of its group"),
+        (
+            stream_of("{seq: [{id: n, type: u1}]}", "m: {from: client, seq: [{id: a, size: n}]}"),
+            "n",
+            "out of its group",
+        ),
+        (
+            datagram_of("{id: a, size: eos}, {id: b, type: u1, optional: true}"),
+            "{id: b, type: u1, optional: true}",
+            "no bytes are left",
+        ),
+        (
+            framed("{id: op, type: u1}, {type: message}, {id: b, type: u1, optional: true}")
+                .replace("tcp", "udp"),
+            "{id: b, type: u1, optional: true}",
+            "no bytes are left",
+        ),
+        (up(misnamed), misnamed, "needs the field `player`"),
+        (up(miscoded), miscoded, "is 11, not 12"),
         ("extends: arcus".into(), "arcus", "these can: rtype"),
         (
             "extends: rtype\ntcp: &f [{id: code, type: u1}]\nudp: *f".into(),
@@ -405,6 +495,12 @@ fn no_peer_passes_the_limits() {
         (text.clone() + "max_size: 4096", support::encode(&dialect(&text), Side::Client, &message).bytes)
     };
     let tree = "types: {node: {seq: [{id: children, type: node, repeat: u1}]}}";
+    let late_mark = |t| {
+        format!(
+            "m{t}: {{from: client, when: {{t: {t}}}, seq: [{{id: a, type: u1, repeat: u3}}, {{id: t, type: u1}}]}}, "
+        )
+    };
+    let late_marks: String = (2..20).map(late_mark).collect();
     let cases = [
         ((stream("{id: n, type: u8, counts: rest}"), vec![0xff; 8]), "`max_size` is 1048576"),
         ((stream("{id: a, size: u4}"), vec![0x7f; 4]), "`max_size` is 1048576"),
@@ -413,6 +509,7 @@ fn no_peer_passes_the_limits() {
         ((stream("{id: a, type: u1, repeat: u3}"), vec![4; 300_000]), "over 200000 values"),
         ((stream("{id: root, type: node}") + tree, vec![1; 5000]), "nest more than 32 deep"),
         ((datagram_of("{id: a, type: json}"), vec![b'['; 5000]), "recursion limit"),
+        ((stream_of("", &late_marks), vec![1; 70_000]), "its type is still not known"),
         (packed("lz4"), "expands past `max_size`"),
         (packed("zlib"), "expands past `max_size`"),
     ];
@@ -522,4 +619,68 @@ fn a_description_with_words_swapped_loads_or_is_refused() {
             Err(error) => prop_assert!(error.span.is_some(), "{}", error),
         }
     });
+}
+
+#[test]
+fn a_hidden_field_is_shown_only_when_it_is_wrong() {
+    let dialect = dialect(&stream_of("{id: op, type: u1}, {id: v, type: u1, valid: 1, show: false}", TWO));
+    let values: Vec<_> = read(&dialect, &[2, 1, 2, 5], 1).into_iter().map(|message| message.value).collect();
+    assert_eq!(values, [json!({"type": "b"}), json!({"type": "b", "v": 5})]);
+}
+
+#[test]
+fn a_secret_that_is_misread_is_masked_to_the_end_of_its_message() {
+    let login = "m: {from: client, seq: [{id: a, type: u1}, {id: key, type: strz, secret: true}]}";
+    let prefixed = datagram_of("{id: a, type: u1}, {id: key, type: str, size: u1, secret: true}");
+    // Each with how many bytes stay clear.
+    let cases: [(String, &[u8], usize); 7] = [
+        (datagram_of("{id: a, type: u1}, {id: key, type: strz, secret: true}"), b"\x01hunter-two", 1),
+        (datagram_of("{id: a, type: u1}, {id: key, size: 16, secret: true}"), b"\x01hunter-two", 1),
+        (prefixed.clone(), b"\x01\x20hunter-two", 1),
+        (prefixed.clone(), b"\x01\x03hunter-two", 1),
+        (prefixed, b"\x01\x08hunter-two", 1),
+        (stream_of("", login), b"\x01hunter-two", 1),
+        (stream_of("{id: n, type: u1, counts: rest}", login), b"\x40\x01hunter-two\0", 1),
+    ];
+    for (text, bytes, clear) in cases {
+        let dialect = dialect(&text);
+        let mut redactor = dialect.redactor();
+        redactor.learn(bytes);
+        assert!(redactor.mask(bytes)[clear..].iter().all(|hidden| *hidden), "{text}");
+        for extra in read(&dialect, bytes, 1).iter().filter_map(|message| message.value["extra_hex"].as_str())
+        {
+            assert!(!redactor.mask(&parse_hex(extra).unwrap()).contains(&false), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_pattern_that_can_never_match_is_refused() {
+    let dialect = dialect(&datagram_of(
+        "{id: on, type: bool}, {id: team, type: u1, enum: {0: red}}, {id: bits, type: u1, flags: {0: x, 1-2: n}},
+         {id: car, seq: [{id: name, type: strz}, {id: key, size: 1}]}, {id: list, repeat: u1, seq: [{id: n, type: u1}]},
+         {id: unseen, type: u1, valid: {max: 3}, show: false}",
+    ));
+    let cases = [
+        ("car: {key: AB}", "car: {key: ab}"),
+        ("car: {name: 12}", "car: {name: '12'}"),
+        ("car: {$contains: {name: a}}", "car: {name: {$contains: a}}"),
+        ("'on': 1", "'on': true"),
+        ("'on': 'true'", "'on': 2"),
+        ("bits: {x: 1}", "bits: {x: true, n: 1}"),
+        ("list: {n: 1}", "list: {$contains: {n: 1}}"),
+        ("list: [{n: '1'}]", "list: [{n: {$gt: 1}}]"),
+        ("team: {$gt: 0}", "team: {$not: red}"),
+        ("team: true", "team: 7"),
+        ("unseen: 3", "unseen: 4"),
+    ];
+    let compile = |fields: &str| {
+        let file = tempfile::Builder::new().suffix(".yaml").tempfile().unwrap();
+        std::fs::write(file.path(), format!("{{{fields}}}")).unwrap();
+        dialect.pattern(&netconform_syntax::read(file.path()).unwrap(), &mut Names::default()).map(drop)
+    };
+    for (never, right) in cases {
+        assert!(compile(never).is_err(), "{never}");
+        compile(right).unwrap_or_else(|error| panic!("{right}: {error}"));
+    }
 }

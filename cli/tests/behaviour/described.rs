@@ -1,6 +1,7 @@
 //! A description gets what a built-in protocol gets.
 
 use std::fs;
+use std::io::{Read, Write};
 use std::sync::Arc;
 
 use netconform::BuiltInMocks;
@@ -9,6 +10,7 @@ use netconform::protocols::{Dialect, Overrides, Side};
 use netconform::syntax::{self, Node};
 use netconform::transport::{Mock, Rule};
 
+use crate::peer::{Served, connect};
 use crate::support::{Sandbox, Variant, one_case, repository, simulate};
 
 /// The files of a page of the manual.
@@ -275,4 +277,29 @@ fn secrets_of_every_kind_stay_out_of_reports() {
             assert!(!shown.contains(secret), "{field} shows {secret}:\n{}", ran.output);
         }
     }
+}
+
+#[test]
+fn a_recording_replays_without_its_binary_secrets_or_the_end_of_a_misread_one() {
+    let description = "describes: t\nendian: be\ntcp: [{id: n, type: u1, counts: rest}]
+messages:
+  login:
+    from: client
+    seq: [{id: pin, type: u2, secret: true}, {id: key, size: 2, secret: true}, {id: word, type: str, size: u1, secret: true}]
+  welcome: {from: server}
+mock: {server: [{received: {}, reply: {type: welcome}}]}";
+    let serve = |arguments: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.write("p.yaml", description);
+        Served::start(sandbox, arguments)
+    };
+    let mock = serve("mock p.yaml");
+    let proxy = serve(&format!("proxy p.yaml --target {} --record r.yaml", mock.at("tcp")));
+    let mut client = connect(proxy.at("tcp"));
+    for length in [10, 3] {
+        client.write_all(&[b"\x0f\x30\x39\xbe\xef", &[length][..], b"hunter-two"].concat()).unwrap();
+        client.read_exact(&mut [0]).unwrap();
+    }
+    proxy.sandbox.await_text("r.yaml", "extra_hex: \"00000000000000\"");
+    proxy.sandbox.run(&format!("run r.yaml --target {}", mock.at("tcp"))).shows(0, &["1 passed"]);
 }

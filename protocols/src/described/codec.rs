@@ -37,7 +37,7 @@ impl Progress {
             return Ok(None);
         }
         self.lacking = None;
-        match layout.read(bytes, &[]) {
+        match layout.read(bytes) {
             Ok(decoded) => Ok(Some(decoded)),
             Err(Stop::Fault(fault)) => Err(*fault),
             Err(Stop::Incomplete(awaited)) => {

@@ -136,6 +136,10 @@ pub(super) struct Field {
     pub default: Value,
     /// For one value: what its type allows, and what the description adds.
     pub schema: Fields,
+    /// What the description says of a repeated field's list.
+    pub list_schema: Fields,
+    /// What a hidden or computed field must fit, since its message's schema leaves it out.
+    pub check: Option<Box<Schema>>,
     /// What a wrong value breaks, if not the requirement of its message.
     pub requirement: Option<String>,
     /// The fewest bytes of one value, and of the fields after it.
@@ -164,6 +168,8 @@ impl Field {
             below: None,
             default: Value::Null,
             schema: Fields::new(),
+            list_schema: Fields::new(),
+            check: None,
             requirement: None,
             least: 0,
             least_after: 0,

@@ -27,11 +27,9 @@ use codec::Frames;
 use layout::Layout;
 pub(crate) use load::load;
 pub(crate) use read::Entries;
+use read::Secrets;
 use reframed::Reframed;
 pub(crate) use reframed::{Contents, Reframing};
-
-/// A secret's bytes are looked for in pieces of this size.
-const PIECE_BYTES: usize = 8;
 
 pub struct Description {
     /// As the user wrote it.
@@ -93,21 +91,14 @@ impl Description {
     pub(crate) fn secret_bytes<'b>(&self, message: &'b [u8], definition: &Definition) -> Vec<&'b [u8]> {
         let (secret_names, is_compressed) = (&definition.secret_fields, definition.compressed);
         let readings: Vec<_> =
-            self.layouts.iter().filter_map(|layout| layout.read(message, secret_names).ok()).collect();
-        // Nothing says who sent it, but a sound reading rules out the others.
-        let is_sound = |read: &read::Decoded<'_>| read.findings.is_empty();
-        let has_sound = readings.iter().any(is_sound);
-        let secrets =
-            readings.iter().filter(|read| is_sound(read) || !has_sound).flat_map(|read| &read.secrets);
-        let mut found: Vec<_> =
-            secrets.filter(|secret| !secret.is_text).map(|secret| &message[secret.bytes.clone()]).collect();
+            self.layouts.iter().map(|layout| layout.secrets(message, secret_names)).collect();
         // One that is cut off cannot be expanded to see what it holds.
-        if readings.is_empty() && is_compressed {
-            found.push(message);
+        if is_compressed && readings.iter().all(|read| !read.is_framed) {
+            return Secrets::pieces_of(message).collect();
         }
-        let pieces =
-            |bytes: &'b [u8]| bytes.chunks_exact(PIECE_BYTES).chain(bytes.rchunks(PIECE_BYTES).take(1));
-        found.into_iter().flat_map(pieces).collect()
+        // Nothing says who sent it, but a sound reading rules out the others.
+        let has_sound = readings.iter().any(|read| read.is_sound);
+        readings.into_iter().filter(|read| read.is_sound || !has_sound).flat_map(|read| read.pieces).collect()
     }
 }
 

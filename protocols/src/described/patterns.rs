@@ -2,7 +2,9 @@
 
 use netconform_syntax::{Error, Kind as Yaml, Node, Result};
 
-use super::layout::{Computed, Field, Kind, Layout, MessageType, OTHER_BITS, Spelling, flattened};
+use super::layout::{
+    Computed, Field, Flag, Kind, Layout, MessageType, OTHER_BITS, Spelling, WRONG, flattened,
+};
 use super::number::from_json;
 use crate::template::field_name;
 
@@ -70,6 +72,11 @@ fn check_field(layout: &Layout, field: &Field, pattern: &Node) -> Result<()> {
         return check_item(layout, field, pattern);
     }
     each_operand(pattern, &mut |pattern| {
+        if matches!(pattern.kind, Yaml::Plain(_) | Yaml::Text(_)) || names_fields(pattern) {
+            return Err(pattern
+                .error(format!("`{}` is a list", field.id))
+                .help("write a list, or `$contains` or `$each` for its items"));
+        }
         let quantified = ["$contains", "$each"].into_iter().filter_map(|operator| pattern.get(operator));
         pattern
             .list()
@@ -88,15 +95,19 @@ fn check_item(layout: &Layout, field: &Field, pattern: &Node) -> Result<()> {
         {
             Err(Error::unknown(&format!("`{}` value", field.id), name, names.values()).at(&pattern.span))
         }
+        _ if let Some(wanted) = unfit(field, pattern) => Err(pattern
+            .error(format!("this never matches `{}`", field.id))
+            .help(format!("its value is {wanted}"))),
         (Kind::Integer(_, Spelling::Enum(names)), Yaml::Plain(plain)) => {
             let name = from_json(&plain.0).and_then(|number| names.get(&number));
             name.map_or(Ok(()), |name| {
                 Err(pattern.error("this number has a name").help(format!("write `{name}`")))
             })
         }
-        (Kind::Integer(_, Spelling::Flags(_)), Yaml::Plain(_)) => Err(pattern.expected("a mapping of flags")),
         (Kind::Integer(_, Spelling::Flags(flags)), Yaml::Map(_)) => {
-            refuse_unknown(pattern, flags.iter().map(|flag| flag.name.as_str()).chain([OTHER_BITS]))
+            refuse_unknown(pattern, flags.iter().map(|flag| flag.name.as_str()).chain([OTHER_BITS]))?;
+            let mut named = flags.iter().filter_map(|flag| Some((flag, pattern.get(&flag.name)?)));
+            named.try_for_each(|(flag, pattern)| check_flag(flag, pattern))
         }
         (Kind::Structure(index), Yaml::Map(_)) => {
             let structure = &layout.types[*index];
@@ -110,15 +121,77 @@ fn check_item(layout: &Layout, field: &Field, pattern: &Node) -> Result<()> {
     })
 }
 
+fn names_fields(pattern: &Node) -> bool {
+    pattern.entries().is_ok_and(|entries| entries.iter().any(|(key, _)| field_name(&key.name).is_some()))
+}
+
+/// What one value of the field is, if `pattern` asks for something else.
+fn unfit(field: &Field, pattern: &Node) -> Option<&'static str> {
+    const OF_NUMBERS: &[&str] = &["$gt", "$gte", "$lt", "$lte"];
+    const OF_TEXT: &[&str] = &["$regex", "$contains"];
+    let (plain, text) = match &pattern.kind {
+        Yaml::Plain(plain) => (Some(&plain.0), None),
+        Yaml::Text(text) => (None, Some(&**text)),
+        _ => (None, None),
+    };
+    let is_number = plain.is_some_and(|plain| plain.is_number());
+    let is_hex = |text: &str| hex::decode(text).is_ok_and(|bytes| hex::encode(bytes) == text);
+    let (wanted, is_literal_fit, operators) = match &field.kind {
+        Kind::Integer(_, Spelling::Number) => {
+            ("a number", is_number || (text == Some(WRONG) && field.computed.is_some()), OF_NUMBERS)
+        }
+        Kind::Float(_) => ("a number", is_number || matches!(text, Some("NaN" | "inf" | "-inf")), OF_NUMBERS),
+        // A byte that is no boolean, or has no name, stays a number.
+        Kind::Boolean => {
+            ("`true` or `false`", plain.is_some_and(|plain| *plain != 0 && *plain != 1), &[][..])
+        }
+        Kind::Integer(_, Spelling::Enum(_)) => {
+            ("one of its enum's names", is_number || text.is_some(), OF_TEXT)
+        }
+        Kind::Text(_) => ("text, which needs quotes here", text.is_some(), OF_TEXT),
+        Kind::Bytes => ("hex in lower case, in quotes and without spaces", text.is_some_and(is_hex), OF_TEXT),
+        Kind::Integer(_, Spelling::Flags(_)) => ("a mapping of flags", false, &[][..]),
+        Kind::Structure(_) => ("a mapping of fields", false, &[][..]),
+        _ => return None,
+    };
+    let is_fit = match &pattern.kind {
+        Yaml::Plain(_) | Yaml::Text(_) => is_literal_fit,
+        Yaml::List(_) => false,
+        Yaml::Map(_) => {
+            let is_mapping = matches!(field.kind, Kind::Structure(_) | Kind::Integer(_, Spelling::Flags(_)));
+            let mut typed = OF_NUMBERS.iter().chain(OF_TEXT).chain(&["$each"]);
+            (is_mapping || !names_fields(pattern))
+                && typed.all(|operator| pattern.get(operator).is_none() || operators.contains(operator))
+        }
+        Yaml::Null | Yaml::Pending(_) => true,
+    };
+    (!is_fit).then_some(wanted)
+}
+
+fn check_flag(flag: &Flag, pattern: &Node) -> Result<()> {
+    each_operand(pattern, &mut |pattern| match &pattern.kind {
+        Yaml::Plain(plain) if plain.0.is_boolean() == (flag.mask == 1) => Ok(()),
+        Yaml::Plain(_) | Yaml::Text(_) | Yaml::List(_) => {
+            Err(pattern.expected(if flag.mask == 1 { "`true` or `false`" } else { "a number" }))
+        }
+        _ => Ok(()),
+    })
+}
+
 /// A field that is shown only when it is wrong can match only a wrong value.
 fn check_hidden(layout: &Layout, field: &Field, pattern: &Node) -> Result<()> {
     let value = pattern.to_json()?;
     let selects = |message: &&MessageType| {
         message.opcodes.iter().chain(&message.marks).any(|test| test.id == field.id && test.holds(&value))
     };
+    let is_right = !field.is_used
+        && field.repeat.is_none()
+        && !matches!(field.kind, Kind::Contents(_))
+        && field.check.as_ref().is_none_or(|check| check.findings(&value).is_empty());
     let help = match (&field.computed, layout.messages.iter().find(selects)) {
         (_, Some(message)) => format!("match `type: {}`, or give the field `show: true`", message.name),
         (Some(Computed::Measure | Computed::Counts { .. }), _) => "give the field `show: true`".to_owned(),
+        _ if is_right => "give the field `show: true`".to_owned(),
         _ => return Ok(()),
     };
     Err(pattern.error(format!("a message does not show `{}` when it is right", field.id)).help(help))

@@ -1,9 +1,12 @@
 //! A built-in protocol's messages in a description's frames.
 
+use std::sync::Arc;
+
 use netconform_syntax::Result as Loaded;
+use serde_json::Value;
 
 use super::codec::Frames;
-use super::layout::{Field, Layout, flattened};
+use super::layout::{Field, Layout, MessageType, flattened};
 use super::read::{Entries, into_fields};
 use crate::binary::{Fields, Given};
 use crate::{Codec, Dialect, EncodeError, Finding, Frame, Side};
@@ -35,7 +38,13 @@ impl Reframing {
     /// The message that carries every type with no fields of its own.
     pub const OTHER: &str = "other";
 
-    pub(super) fn check(&self, layouts: &[Layout], root: netconform_syntax::Fields<'_>) -> Loaded<()> {
+    /// `dialects` has one for each profile.
+    pub(super) fn check(
+        &self,
+        layouts: &[Layout],
+        dialects: &[Arc<Dialect>],
+        root: netconform_syntax::Fields<'_>,
+    ) -> Loaded<()> {
         for layout in
             layouts.iter().filter(|layout| !layout.has_types || layout.message(Self::OTHER).is_some())
         {
@@ -49,7 +58,63 @@ impl Reframing {
                 )));
             }
         }
+        layouts.iter().try_for_each(|layout| self.check_types(layout, dialects, root))
+    }
+
+    /// Refuses a message with fields of its own that fits none of the profiles that have its type.
+    fn check_types(
+        &self,
+        layout: &Layout,
+        dialects: &[Arc<Dialect>],
+        root: netconform_syntax::Fields<'_>,
+    ) -> Loaded<()> {
+        for message in layout.messages.iter().filter(|message| message.name != Self::OTHER) {
+            let (bare, mut problems) =
+                (Fields::from_iter([("type".into(), message.name.as_str().into())]), Vec::new());
+            for dialect in dialects {
+                let contents = (self.contents)(&*dialect.at(if layout.is_stream { "tcp" } else { "udp" })?);
+                let carried = contents.pack(layout.from, &bare).ok();
+                problems.extend(carried.map(|carried| self.misfit(&*contents, layout, message, &carried)));
+            }
+            if let Some(problem) = problems.into_iter().reduce(|first, next| next.and(first)).flatten() {
+                let messages = root.required("messages")?;
+                return Err(messages.get(&message.name).unwrap_or(messages).error(problem));
+            }
+        }
         Ok(())
+    }
+
+    /// Why the built-in example, which packs to `carried`, would not come back from the frame as it went in.
+    fn misfit(
+        &self,
+        contents: &dyn Contents,
+        layout: &Layout,
+        message: &MessageType,
+        carried: &Entries<'_>,
+    ) -> Option<String> {
+        let (name, open) = (&message.name, |carried: &Entries<'_>| {
+            contents.open(layout.from, carried, &mut Vec::new()).ok()
+        });
+        let opened = open(carried)?;
+        for test in message.opcodes.iter().filter(|test| self.carries(&test.id)) {
+            let ways = self.carried.iter().find(|names| names.contains(&test.id.as_str()))?;
+            let is_other_type = |value: &&Value| {
+                let mut changed = carried.clone();
+                changed.retain(|(name, _)| !ways.contains(&&**name));
+                changed.push((test.id.clone().into(), (*value).clone()));
+                open(&changed).is_none_or(|read| read.get("type") != opened.get("type"))
+            };
+            if let Some(value) = test.values.iter().find(is_other_type) {
+                let usual = opened.get(&test.id).unwrap_or(&Value::Null);
+                return Some(format!(
+                    "by the settings, the `{}` of `{name}` is {usual}, not {value}",
+                    test.id
+                ));
+            }
+        }
+        let has = |wanted: &str| layout.names(Some(message)).any(|known| known == wanted);
+        let lacking = opened.keys().find(|key| !self.carries(key) && !has(key) && !has("body"))?;
+        Some(format!("`{name}` needs the field `{lacking}`, which it has in {}", self.protocol))
     }
 
     fn carries(&self, name: &str) -> bool {

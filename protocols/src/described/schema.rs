@@ -1,13 +1,17 @@
 //! A message's JSON Schema, from its fields.
 
+use std::cmp::Ordering;
+
 use netconform_syntax::{Error, Result};
 use serde_json::{Value, json};
 
 use super::layout::{
     Amount, Field, Kind, Layout, MAX_DEPTH, MAX_VALUES, MessageType, OTHER_BITS, Spelling, Test, flattened,
 };
-use super::number::to_json;
+use super::number::{from_json, to_json};
 use crate::binary::Fields;
+use crate::pattern::equal;
+use crate::schema::Schema;
 
 /// For one message, with its types written out.
 const MAX_PROPERTIES: usize = 10_000;
@@ -52,7 +56,10 @@ pub(super) fn of_value(field: &Field, max_size: usize) -> Fields {
         _ => json!({}),
     });
     match (&field.kind, most) {
-        (Kind::Text(_), Some(most)) => _ = schema.insert("maxLength".into(), most.into()),
+        (Kind::Text(_), Some(most)) => {
+            let end = field.terminator.as_ref().filter(|_| field.is_padded()).map_or(0, Vec::len);
+            schema.insert("maxLength".into(), most.saturating_sub(end).into());
+        }
         (Kind::Bytes, Some(most)) => {
             schema.extend(field.is_padded().then(|| ("minLength".into(), (2 * most).into())));
             schema.insert("maxLength".into(), (2 * most).into());
@@ -60,6 +67,52 @@ pub(super) fn of_value(field: &Field, max_size: usize) -> Fields {
         _ => {}
     }
     schema
+}
+
+/// Makes `schema` allow only what `more` does too. Bounds stay at the top, where samples are made from them.
+pub(super) fn tighten(schema: &mut Fields, more: Fields) {
+    let mut colliding = Fields::new();
+    for (keyword, theirs) in more {
+        let Some(own) = schema.get_mut(&keyword) else {
+            schema.insert(keyword, theirs);
+            continue;
+        };
+        let order = match from_json(&theirs).zip(from_json(own)) {
+            Some((theirs, own)) => theirs.partial_cmp(&own),
+            None => theirs.as_f64().partial_cmp(&own.as_f64()),
+        };
+        let is_shared =
+            |value: &Value| theirs.as_array().into_iter().flatten().any(|other| equal(value, other));
+        match (keyword.as_str(), own) {
+            ("minimum" | "minLength" | "minItems", own) if order == Some(Ordering::Greater) => *own = theirs,
+            ("maximum" | "maxLength" | "maxItems", own) if order == Some(Ordering::Less) => *own = theirs,
+            ("minimum" | "minLength" | "minItems" | "maximum" | "maxLength" | "maxItems", _) => {}
+            ("enum", Value::Array(own)) if own.iter().any(is_shared) => own.retain(is_shared),
+            (_, own) if *own == theirs => {}
+            _ => _ = colliding.insert(keyword, theirs),
+        }
+    }
+    if !colliding.is_empty()
+        && let Value::Array(all) = schema.entry("allOf").or_insert(json!([]))
+    {
+        all.push(colliding.into());
+    }
+}
+
+/// What judges a field that has been read, each of whose values must fit `item`.
+fn of_read(field: &Field, item: Fields) -> Fields {
+    if field.repeat.is_none() {
+        return item;
+    }
+    let mut list = object(json!({"items": item}));
+    tighten(&mut list, field.list_schema.clone());
+    list
+}
+
+/// For a field that its message's schema leaves out. It is of no type of the description's own.
+pub(super) fn own_check(field: &Field) -> Result<Box<Schema>> {
+    let check = Schema::checking(of_read(field, field.schema.clone()).into());
+    check.map(Box::new).map_err(|problem| Error::new(problem).at(&field.span))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -204,13 +257,21 @@ impl<'l> Deriver<'l> {
             Kind::Structure(index) => self.structure(index)?,
             _ => Fields::new(),
         };
-        item.extend(field.schema.clone());
-        let Some(count) = &field.repeat else { return Ok(item.into()) };
-        if self.extent == Extent::Unread {
-            return Ok(json!({"items": item}));
+        if matches!(field.kind, Kind::Structure(_)) && field.is_narrowed {
+            // Kept whole, so that its `properties` neither replace the type's nor part from their neighbours.
+            item.insert("allOf".into(), json!([field.schema]));
+            item.extend(field.requirement.clone().map(|id| ("x-requirement".into(), id.into())));
+        } else {
+            item.extend(field.schema.clone());
         }
+        let Some(count) = field.repeat.as_ref().filter(|_| self.extent == Extent::Whole) else {
+            return Ok(of_read(field, item).into());
+        };
         let most = count.most().min(self.layout.max_size / field.least.max(1)).min(MAX_VALUES);
-        Ok(json!({"type": "array", "minItems": count.least(), "maxItems": most, "items": item}))
+        let mut list =
+            object(json!({"type": "array", "minItems": count.least(), "maxItems": most, "items": item}));
+        tighten(&mut list, field.list_schema.clone());
+        Ok(list.into())
     }
 
     fn structure(&mut self, index: usize) -> Result<Fields> {

@@ -67,15 +67,21 @@ struct Object<'v> {
     presets: Vec<&'v Test>,
     /// For each slot, the value that was written or the length that was measured.
     slots: Vec<Value>,
+    /// The slots of the fields that are not sent.
+    absent: Vec<usize>,
 }
 
 impl<'v> Object<'v> {
     fn new(given: &'v Fields, slots: usize, presets: Vec<&'v Test>) -> Self {
-        Self { given, presets, slots: vec![Value::Null; slots] }
+        Self { given, presets, slots: vec![Value::Null; slots], absent: Vec::new() }
     }
 
     fn given(&self, field: &Field) -> Option<&'v Value> {
-        Given::from(self.given).get(&field.id)
+        match (&field.kind, &field.repeat) {
+            // Here `null` is a value.
+            (Kind::Json, None) => self.given.get(&field.id),
+            _ => Given::from(self.given).get(&field.id),
+        }
     }
 
     fn meets(&self, tests: &[Test]) -> bool {
@@ -97,6 +103,9 @@ impl<'v> Object<'v> {
     }
 
     fn measure(&mut self, measure: &Measure, field: &Field, amount: usize) -> Result<()> {
+        if amount > 0 && self.absent.contains(&measure.slot) {
+            return Err(EncodeError::new(field.name(), format!("needs `{}`, which is not sent", measure.id)));
+        }
         let (slot, stated) = (&mut self.slots[measure.slot], amount as i128 + measure.plus);
         match from_json(slot) {
             Some(earlier) if earlier != stated && !self.given.contains_key(&measure.id) => {
@@ -190,7 +199,10 @@ impl Writing<'_> {
                     let problem = format!("is not sent, by its `if` on {}", on.join(" and "));
                     return Err(EncodeError::new(&given.id, problem));
                 }
-                (None, holds) if !holds || field.is_optional => return Ok(Vec::new()),
+                (None, holds) if !holds || field.is_optional => {
+                    object.absent.push(field.slot);
+                    return Ok(Vec::new());
+                }
                 _ => {}
             }
         }
@@ -227,8 +239,10 @@ impl Writing<'_> {
             object.slots[field.slot] = as_read(field, value);
         }
         if let Some(terminator) = &field.terminator {
-            let fills_room =
-                field.is_padded() && matches!(field.size, Some(Amount::Fixed(size)) if size == bytes.len());
+            // Only exact bytes may crowd out the terminator, to be wrong on purpose.
+            let fills_room = is_exact
+                && field.is_padded()
+                && matches!(field.size, Some(Amount::Fixed(size)) if size == bytes.len());
             let end = bytes.len();
             bytes.extend(terminator);
             if !is_exact && find(&bytes, terminator) != Some(end) {

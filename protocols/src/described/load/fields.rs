@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::scope::{Known, Scope, Shape, literal};
 use super::{Loader, MAX_FIELDS, MAX_SIZE, computed, identifier, kinds, valid};
 use crate::compression::Compression;
-use crate::described::layout::{Amount, Field, Kind, MAX_VALUES, Process, Structure};
+use crate::described::layout::{Amount, Computed, Field, Kind, MAX_VALUES, Process, Structure};
 use crate::described::number::from_json;
 use crate::described::{sample, schema};
 
@@ -24,7 +24,21 @@ impl Loader<'_> {
         scope.upcoming.extend(nodes.iter().filter_map(|node| Some(node.get("id")?.text().ok()?.to_owned())));
         let mut seq = nodes.iter().map(|node| self.field(node, scope)).collect::<Result<Vec<_>>>()?;
         computed::resolve(&mut seq, nodes, scope)?;
+        self.conceal_copies(&mut seq);
         Ok(seq)
+    }
+
+    /// A field and its copy are secret if either is.
+    fn conceal_copies(&mut self, seq: &mut [Field]) {
+        let origin = |field: &Field| match field.computed {
+            Some(Computed::Copy { slot, .. }) => slot,
+            _ => field.slot,
+        };
+        let secret: Vec<_> = seq.iter().filter(|field| field.is_secret).map(origin).collect();
+        for field in seq.iter_mut().filter(|field| secret.contains(&origin(field))) {
+            field.is_secret = true;
+            self.secrets.insert(field.id.to_lowercase());
+        }
     }
 
     pub(super) fn structure(&mut self, seq: &Node) -> Result<Structure> {
@@ -72,6 +86,9 @@ impl Loader<'_> {
         let plus = fields.optional("plus", whole_number)?.unwrap_or(0);
         field.computed = computed::counts(fields, plus)?;
         let known = &mut scope.slots[slot];
+        if known.show == Some(false) && field.can_be_wrong() {
+            field.check = Some(schema::own_check(&field)?);
+        }
         known.is_computed = fields.at_most_one(&["counts", "checksum", "same_as"])?.is_some();
         known.shape = Shape::of(&field, plus);
         known.plus_at = fields.get("plus").filter(|_| field.computed.is_none()).map(|plus| plus.span.clone());
@@ -81,7 +98,13 @@ impl Loader<'_> {
     fn kind(&mut self, node: &Node, fields: Fields<'_>, scope: &mut Scope) -> Result<Kind> {
         let kind = match fields.at_most_one(&["type", "seq", "contents"])? {
             Some(("contents", contents)) => Kind::Contents(kinds::bytes(contents)?),
-            Some(("seq", seq)) if fields.get("id").is_none() => Kind::Group(self.seq(seq, scope)?),
+            Some(("seq", seq)) if fields.get("id").is_none() => {
+                let first = scope.slots.len();
+                let group = self.seq(seq, scope)?;
+                let end = scope.slots.len();
+                scope.slots[first..].iter_mut().for_each(|known| _ = known.group_end.get_or_insert(end));
+                Kind::Group(group)
+            }
             Some(("seq", seq)) => {
                 let structure = self.structure(seq)?;
                 self.types.push(structure);
@@ -157,11 +180,14 @@ impl Loader<'_> {
     fn constrain(&mut self, fields: Fields<'_>, field: &mut Field) -> Result<()> {
         field.schema = schema::of_value(field, self.max_size);
         fields.optional("valid", |allowed| valid::narrow(field, allowed))?;
-        field.schema.extend(fields.optional("schema", |own| self.own_schema(own))?.into_iter().flatten());
+        fields.optional("schema", |own| valid::add_schema(field, self.own_schema(own)?, own))?;
         field
             .schema
             .extend(fields.optional("doc", Node::text)?.map(|doc| ("description".into(), doc.into())));
         field.schema.extend(field.requirement.clone().map(|id| ("x-requirement".into(), id.into())));
+        if let Some(id) = field.schema.get("x-requirement").filter(|_| !field.list_schema.is_empty()) {
+            field.list_schema.insert("x-requirement".into(), id.clone());
+        }
         let schema = Value::from(field.schema.clone());
         let given =
             fields.optional("default", |value| literal(value, &schema, matches!(field.kind, Kind::Bytes)))?;
@@ -185,6 +211,14 @@ impl Loader<'_> {
         let mut secrets = fields.optional("secret", names)?.unwrap_or_default();
         if field.id.to_lowercase().ends_with("password") {
             secrets.push(field.id.clone());
+        }
+        // Reports know a message with a secret by the field's name.
+        if let Some(show) = fields.get("show").filter(|_| !secrets.is_empty())
+            && !show.boolean()?
+        {
+            return Err(show
+                .error("a secret cannot be hidden")
+                .help("remove `show`; a secret is masked anyway"));
         }
         let personal = fields.optional("personal", names)?.unwrap_or_default();
         field.is_secret = secrets.contains(&field.id);
@@ -250,7 +284,12 @@ fn refuse_idle_keys(node: &Node, fields: Fields<'_>, field: &Field) -> Result<()
         !matches!(field.kind, Kind::Integer(..) | Kind::Float(_) | Kind::Boolean | Kind::Contents(_));
     let (is_text, is_message) = (matches!(field.kind, Kind::Text(_)), matches!(field.kind, Kind::Message));
     let is_computed = has("counts") || has("checksum") || has("same_as");
-    let needs: [(&[&str], bool, &str); 10] = [
+    if let Some(show) = fields.get("show").filter(|_| matches!(field.kind, Kind::Structure(_)))
+        && !show.boolean()?
+    {
+        return Err(show.error("a field that has fields cannot be hidden").help("give those `show: false`"));
+    }
+    let needs: [(&[&str], bool, &str); 11] = [
         (&VALUE_KEYS, is_value, "a field that has a value"),
         (&INTEGER_KEYS, is_integer, "an integer type"),
         (&SIZE_KEYS, is_sizable, "text, bytes, JSON, a type of your own or `message`"),
@@ -260,6 +299,7 @@ fn refuse_idle_keys(node: &Node, fields: Fields<'_>, field: &Field) -> Result<()
         (&["terminator"], is_text || !has("size"), "text, or no `size`"),
         (&["id", "if", "optional"], !is_message, "a field other than `type: message`"),
         (&["repeat", "schema", "default", "below"], !is_computed, "a field that is not computed"),
+        (&["valid"], !has("checksum"), "a field other than a checksum"),
         (&["below"], !has("repeat") && !has("enum") && !has("flags"), "one plain integer"),
     ];
     for (keys, _, need) in needs.into_iter().filter(|(_, met, _)| !met) {

@@ -102,6 +102,10 @@ impl Loader<'_> {
         let (mut scope, first_own) = (frame.clone(), frame.slots.len());
         // What follows the message in its frame is not known inside it.
         scope.slots[frame.message_at.unwrap_or(0)..].iter_mut().for_each(|known| known.shape = None);
+        // It is still inside the groups around its place.
+        for known in &mut scope.slots {
+            known.group_end.take_if(|end| frame.message_at.is_some_and(|place| place < *end));
+        }
         let mut seq = entry.fields.optional("seq", |seq| self.seq(seq, &mut scope))?.unwrap_or_default();
         let tests =
             entry.fields.optional("when", |when| when.entries().and_then(|_| scope.tests(when, "")))?;

@@ -81,7 +81,7 @@ impl Loader<'_> {
 
 fn read_back(layout: &Layout, message: &MessageType, wanted: &Fields) -> std::result::Result<Fields, String> {
     let bytes = layout.write(Some(message), wanted).map_err(|error| error.to_string())?;
-    let read = layout.read(&bytes, &[]).map_err(|stop| match stop {
+    let read = layout.read(&bytes).map_err(|stop| match stop {
         Stop::Fault(fault) => fault.to_string(),
         _ => "its bytes are read as the start of another message".into(),
     })?;

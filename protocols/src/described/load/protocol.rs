@@ -262,5 +262,8 @@ fn check(protocol: &Arc<Protocol>, root: Fields<'_>, entries: &[Entry<'_>]) -> R
             .at(&entry.key.span));
     }
     let description = protocol.description().expect("it is described");
-    description.reframing.into_iter().try_for_each(|reframing| reframing.check(&description.layouts, root))
+    description
+        .reframing
+        .into_iter()
+        .try_for_each(|reframing| reframing.check(&description.layouts, &dialects, root))
 }

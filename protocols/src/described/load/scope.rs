@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::described::layout::{Computed, Field, Kind, Measure, Spelling, Test};
 use crate::described::number::from_json;
+use crate::described::schema::own_check;
 use crate::{OwnSchema, parse_hex};
 
 /// The fields of one JSON object, by slot.
@@ -28,6 +29,8 @@ pub(super) struct Known {
     pub is_computed: bool,
     pub is_measure: bool,
     pub is_used: bool,
+    /// The slot after the innermost group that holds it, once that is complete.
+    pub group_end: Option<usize>,
     /// Where an `if` or a `when` names it.
     pub tested_at: Option<Span>,
     /// Where it has a `plus` that only a later `size` or `repeat` can give a use.
@@ -99,6 +102,12 @@ impl Scope {
         let measure = self.number(name, own)?;
         let known = &mut self.slots[measure.slot];
         known.is_measure = true;
+        // A group is written whole before what follows it is measured.
+        if known.group_end.is_some() {
+            return Err(name
+                .error(format!("`{}` is in a group that this field is not in", known.id))
+                .help("move the length out of its group, or this field into it"));
+        }
         match known.is_computed {
             true => Err(name
                 .error(format!("`{}` is computed from something else already", known.id))
@@ -163,7 +172,12 @@ impl Scope {
                 return Err(Error::new("`plus` needs `counts`, or a later field of this size").at(span));
             }
             field.is_used = known.is_used || field.computed.is_some();
-            field.is_shown &= known.show.unwrap_or(field.computed.is_none());
+            // Reports know a message with a secret by the field's name. A copy has its origin for that.
+            let must_show = field.is_secret && !matches!(field.computed, Some(Computed::Copy { .. }));
+            field.is_shown &= must_show || known.show.unwrap_or(field.computed.is_none());
+            if field.computed.is_some() {
+                field.check = field.is_narrowed.then(|| own_check(field)).transpose()?;
+            }
             if let Kind::Group(inner) = &mut field.kind {
                 self.settle(inner)?;
             }

@@ -11,6 +11,8 @@ pub(super) struct Size {
     pub varies: bool,
     /// Whether it reads to the end of what holds it.
     pub is_greedy: bool,
+    /// Whether it always does, as an optional field does not.
+    leaves_nothing: bool,
     /// How many levels of types it always has.
     depth: usize,
 }
@@ -46,6 +48,7 @@ impl Sizes {
                 least: size.least.saturating_add(own.least),
                 varies: size.varies || own.varies,
                 is_greedy: size.is_greedy || (own.is_greedy && !is_counted),
+                leaves_nothing: size.leaves_nothing || (own.leaves_nothing && !is_counted),
                 depth: size.depth.max(own.depth),
             };
             is_counted |= matches!(field.computed, Some(Computed::Counts { .. }));
@@ -56,7 +59,15 @@ impl Sizes {
     fn of(&self, field: &Field) -> Size {
         let (item, is_greedy) =
             (self.of_item(field), field.is_optional || matches!(field.repeat, Some(Amount::Rest)));
-        let unsure = |least| Size { least, varies: true, is_greedy: is_greedy || item.is_greedy, depth: 0 };
+        let leaves_nothing =
+            field.condition.is_empty() && (item.leaves_nothing || matches!(field.repeat, Some(Amount::Rest)));
+        let unsure = |least| Size {
+            least,
+            varies: true,
+            is_greedy: is_greedy || item.is_greedy,
+            leaves_nothing,
+            depth: 0,
+        };
         match &field.repeat {
             _ if !field.is_always_there() => unsure(0),
             None => item,
@@ -79,7 +90,13 @@ impl Sizes {
             Kind::Group(seq) => self.of_seq(seq),
             _ => Size { varies: true, ..fixed(0) },
         };
-        let open = |least, is_greedy| Size { least, varies: true, is_greedy, depth: content.depth };
+        let open = |least, is_greedy| Size {
+            least,
+            varies: true,
+            is_greedy,
+            leaves_nothing: is_greedy,
+            depth: content.depth,
+        };
         match (&field.size, &field.terminator) {
             (None, None) => content,
             (None, Some(terminator)) => open(terminator.len(), false),
@@ -114,7 +131,17 @@ impl Sizes {
             self.check(field, is_open, varies_after)?;
             is_open &= !matches!(field.computed, Some(Computed::Counts { .. }));
         }
-        Ok(())
+        self.refuse_starved(seq)
+    }
+
+    fn refuse_starved(&self, seq: &[Field]) -> Result<()> {
+        let Some(at) = seq.iter().position(|field| self.of(field).leaves_nothing) else { return Ok(()) };
+        let Some(starved) = seq[at + 1..].iter().find(|field| field.is_optional) else { return Ok(()) };
+        let problem =
+            format!("`{}` reads to the end, so no bytes are left for an optional field", seq[at].name());
+        Err(Error::new(problem)
+            .at(&starved.span)
+            .help("give that one a `size` or a `terminator`, or this one an `if`"))
     }
 
     fn check(&self, field: &Field, is_open: bool, varies_after: bool) -> Result<()> {

@@ -3,9 +3,14 @@
 use super::Reading;
 use super::object::{Object, Slot};
 use crate::described::cursor::{Cursor, Stop};
-use crate::described::layout::{Field, MessageType};
+use crate::described::layout::{Field, MAX_VALUES, MessageType};
 use crate::described::number::Integer;
 use crate::pattern::brief;
+
+/// In values, what may be read for types that turn out not to be the message's.
+const MAX_WASTED: usize = 4 * MAX_VALUES;
+/// So many bytes take about as long as one value.
+const BYTES_PER_VALUE: usize = 64;
 
 impl<'l> Reading<'l> {
     /// Of the types that have the frame's opcode: the first whose marks hold or that reads without a fault, or else
@@ -20,7 +25,8 @@ impl<'l> Reading<'l> {
         let next = |from: usize, object: &Object<'_>| {
             (from..messages.len()).find(|at| object.meets(&messages[*at].opcodes))
         };
-        let (mut candidate, mut best) = (next(0, object), None);
+        let (mut candidate, mut best, mut wasted) = (next(0, object), None, 0);
+        self.has_opcodes = true;
         while let Some(index) = candidate {
             let message = &messages[index];
             // A type with no opcode is only for those that no other has.
@@ -32,6 +38,12 @@ impl<'l> Reading<'l> {
             if is_ruled_out(message, cursor) {
                 continue;
             }
+            if wasted > MAX_WASTED {
+                self.message = None;
+                let detail = format!("its type is still not known after {MAX_WASTED} values");
+                return Err(cursor.reader.fault("", detail).into());
+            }
+            let doubt = self.doubt.clone();
             let before =
                 (cursor.clone(), object.entries.len(), self.findings.len(), self.secrets.len(), self.room);
             let read = self.body(place, message, cursor, object);
@@ -46,7 +58,11 @@ impl<'l> Reading<'l> {
                 Ok(()) => return read,
             };
             best = best.max(fault.map(|offset| (offset, index)));
-            (*cursor, self.room) = (before.0, before.4);
+            // JSON that is kept for the next type is not read again.
+            let passed = if self.parsed.is_some() { 0 } else { cursor.reader.at - before.0.reader.at };
+            let bytes = passed + before.4.unpacked_bytes - self.room.unpacked_bytes;
+            wasted += before.4.values - self.room.values + bytes / BYTES_PER_VALUE;
+            (*cursor, self.room, self.doubt) = (before.0, before.4, doubt);
             self.findings.truncate(before.2);
             self.secrets.truncate(before.3);
             object.entries.truncate(before.1);
@@ -84,6 +100,7 @@ impl<'l> Reading<'l> {
         object: &mut Object<'l>,
     ) -> Result<(), Stop> {
         self.message = None;
+        self.doubt.note_excess(&cursor.reader);
         let mut opcodes: Vec<_> = self.layout.messages.iter().flat_map(|message| &message.opcodes).collect();
         opcodes.sort_by_key(|test| test.slot);
         opcodes.dedup_by_key(|test| test.slot);

@@ -39,10 +39,13 @@ impl<'l> Reading<'l> {
                 }
             }
             Computed::Copy { slot, id } => match object.slots[*slot].number() {
+                Some(actual) if actual != stated && field.is_secret => format!("it differs from `{id}`"),
                 Some(actual) if actual != stated => format!("it is {stated}, and `{id}` is {actual}"),
-                _ => return,
+                _ => return self.judge(field, &to_json(stated), reader, object),
             },
-            _ if field.bounds.contains(&stated) => return,
+            _ if field.bounds.contains(&stated) => {
+                return self.judge(field, &to_json(stated), reader, object);
+            }
             _ => format!("{stated} is not from {} to {}", field.bounds.start(), field.bounds.end()),
         };
         object.show(&field.id, to_json(stated));

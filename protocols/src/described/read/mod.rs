@@ -4,6 +4,7 @@ mod choice;
 mod computed;
 mod object;
 mod packed;
+mod secrets;
 mod values;
 
 use std::ops::Range;
@@ -22,6 +23,8 @@ use computed::{amount, counted_part};
 pub(crate) use object::Entries;
 pub(super) use object::into_fields;
 use object::{Object, Slot};
+use secrets::Doubt;
+pub(super) use secrets::Secrets;
 
 /// For one list.
 const MAX_FINDINGS: usize = 8;
@@ -33,7 +36,6 @@ pub(super) struct Decoded<'l> {
     pub check: Option<&'l Schema>,
     pub length: usize,
     pub findings: Vec<Finding>,
-    pub secrets: Vec<Secret>,
 }
 
 impl Decoded<'_> {
@@ -51,46 +53,20 @@ impl Decoded<'_> {
 }
 
 /// Where a secret field lies in a message.
-pub(super) struct Secret {
-    pub bytes: Range<usize>,
+struct Secret {
+    bytes: Range<usize>,
     /// Whether those bytes are the text that the decoded field holds.
-    pub is_text: bool,
+    is_text: bool,
 }
 
 impl Layout {
     /// On a stream, the message at the front of `bytes`. Otherwise, all of them.
-    /// Compressed bytes count as secret if they hold one of `secret_names`.
-    pub fn read<'l>(&'l self, bytes: &[u8], secret_names: &'l [String]) -> Result<Decoded<'l>, Stop> {
-        let mut reading = Reading {
-            layout: self,
-            message: None,
-            parsed: None,
-            findings: Vec::new(),
-            secrets: Vec::new(),
-            room: Room { values: MAX_VALUES, unpacked_bytes: self.max_size },
-            depth: 0,
-            marks: &[],
-            secret_names,
-        };
-        let mut object = Object::new(self.frame.slots);
-        let mut cursor = Cursor::closed(Reader::new(bytes, 0, &self.requirement));
-        if self.is_stream {
-            cursor.limit = Some(self.max_size);
-        } else if bytes.len() > self.max_size {
-            let detail =
-                format!("the datagram has {} bytes, and `max_size` is {}", bytes.len(), self.max_size);
-            reading.findings.push(Finding::new(&self.requirement, "", self.max_size, detail));
-        }
-        let read = reading.seq(&self.frame.seq, &mut cursor, &mut object);
-        if self.is_stream {
-            read?
-        } else {
-            reading.close(read, &cursor, &mut object)?
-        }
-        let length = if self.is_stream { cursor.reader.at } else { bytes.len() };
-        let Reading { message, findings, secrets, .. } = reading;
+    pub fn read(&self, bytes: &[u8]) -> Result<Decoded<'_>, Stop> {
+        let (mut reading, mut object) = (Reading::new(self, &[]), Object::new(self.frame.slots));
+        let length = reading.frame(bytes, &mut object)?;
+        let Reading { message, findings, .. } = reading;
         let check = message.map_or(&self.check, |message| &message.check).as_ref();
-        Ok(Decoded { message, check, entries: object.entries, length, findings, secrets })
+        Ok(Decoded { message, check, entries: object.entries, length, findings })
     }
 }
 
@@ -108,6 +84,9 @@ struct Reading<'l> {
     parsed: Option<(Range<usize>, Value)>,
     findings: Vec<Finding>,
     secrets: Vec<Secret>,
+    doubt: Doubt,
+    /// Whether the frame has been read up to its message.
+    has_opcodes: bool,
     room: Room,
     depth: usize,
     /// Those of the message type that is being tried.
@@ -116,13 +95,55 @@ struct Reading<'l> {
 }
 
 impl<'l> Reading<'l> {
+    #[inline]
+    fn new(layout: &'l Layout, secret_names: &'l [String]) -> Self {
+        Self {
+            layout,
+            message: None,
+            parsed: None,
+            findings: Vec::new(),
+            secrets: Vec::new(),
+            doubt: Doubt::default(),
+            has_opcodes: false,
+            room: Room { values: MAX_VALUES, unpacked_bytes: layout.max_size },
+            depth: 0,
+            marks: &[],
+            secret_names,
+        }
+    }
+
+    /// Reads one message, and gives its length.
+    #[inline]
+    fn frame(&mut self, bytes: &[u8], object: &mut Object<'l>) -> Result<usize, Stop> {
+        let layout = self.layout;
+        let mut cursor = Cursor::closed(Reader::new(bytes, 0, &layout.requirement));
+        if layout.is_stream {
+            cursor.limit = Some(layout.max_size);
+        } else if bytes.len() > layout.max_size {
+            let detail =
+                format!("the datagram has {} bytes, and `max_size` is {}", bytes.len(), layout.max_size);
+            self.findings.push(Finding::new(&layout.requirement, "", layout.max_size, detail));
+        }
+        let read = self.seq(&layout.frame.seq, &mut cursor, object);
+        match layout.is_stream {
+            true => read.map(|()| cursor.reader.at),
+            false => self.close(read, &cursor, object).map(|()| bytes.len()),
+        }
+    }
+
     fn seq(&mut self, seq: &'l [Field], outer: &mut Cursor<'_>, object: &mut Object<'l>) -> Result<(), Stop> {
         let (start, mut counted) = (outer.reader.at, None);
         let read = seq.iter().try_for_each(|field| {
-            self.field(field, counted.as_mut().unwrap_or(&mut *outer), object)?;
+            let cursor = counted.as_mut().unwrap_or(&mut *outer);
+            let at = cursor.reader.at;
+            if field.is_secret {
+                self.doubt.begin(at);
+            }
+            self.field(field, cursor, object).inspect_err(|_| self.doubt.begin(at))?;
             if let Some(Computed::Counts { all, plus }) = field.computed {
                 let passed = if all { outer.reader.at - start } else { 0 };
-                counted = Some(counted_part(field, plus + passed as i128, outer, object)?);
+                let part = counted_part(field, plus + passed as i128, outer, object);
+                counted = Some(part.inspect_err(|_| self.doubt.begin(outer.reader.at))?);
             }
             Ok(())
         });
@@ -148,6 +169,7 @@ impl<'l> Reading<'l> {
             Ok(()) => {
                 object.show("extra_hex", hex::encode(part.reader.rest()));
                 self.findings.push(part.reader.excess());
+                self.doubt.note_excess(&part.reader);
             }
             Err(Stop::Fault(fault)) => self.findings.push(*fault),
             Err(other) => return Err(other),
@@ -160,6 +182,25 @@ impl<'l> Reading<'l> {
         let fault = Finding { offset: Some(at), ..reader.fault(&field.id, detail) };
         let requirement = field.requirement.clone().unwrap_or(fault.requirement);
         self.findings.push(Finding { requirement, ..fault });
+    }
+
+    /// Holds a field to a check of its own, if it has one, and shows it if it is wrong.
+    #[inline]
+    fn judge(&mut self, field: &'l Field, value: &Value, reader: &Reader<'_>, object: &mut Object<'l>) {
+        let Some(check) = &field.check else { return };
+        let faults = check.findings(value);
+        if !faults.is_empty() {
+            object.show(&field.id, value.clone());
+        }
+        for fault in faults {
+            let joint = if fault.path.is_empty() || fault.path.starts_with('[') { "" } else { "." };
+            let mut placed = reader.fault(&[&field.id, joint, &fault.path].concat(), fault.detail);
+            placed.offset = Some(object.slots[field.slot].start);
+            if !fault.requirement.is_empty() {
+                placed.requirement = fault.requirement;
+            }
+            self.findings.push(placed);
+        }
     }
 
     #[inline]
@@ -217,6 +258,8 @@ impl<'l> Reading<'l> {
         }
         if field.is_shown {
             object.show(&field.id, value);
+        } else {
+            self.judge(field, &value, &cursor.reader, object);
         }
         Ok(())
     }
@@ -242,15 +285,14 @@ impl<'l> Reading<'l> {
         if let Some(Measure { slot, id: other, .. }) = &field.below
             && let Some(bound) = object.slots[*slot].number().filter(|bound| number >= *bound)
         {
-            self.flag(
-                field,
-                &cursor.reader,
-                start,
-                format!("{number} is not below `{other}`, which is {bound}"),
-            );
+            let is_secret = self.secrets.iter().any(|secret| secret.bytes.start == object.slots[*slot].start);
+            let told = if is_secret { String::new() } else { format!(", which is {bound}") };
+            self.flag(field, &cursor.reader, start, format!("{number} is not below `{other}`{told}"));
         }
         if field.is_shown {
             object.show(&field.id, to_json(number));
+        } else if field.check.is_some() && field.computed.is_none() {
+            self.judge(field, &to_json(number), &cursor.reader, object);
         }
         Ok(())
     }

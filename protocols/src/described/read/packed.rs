@@ -28,8 +28,17 @@ impl<'l> Reading<'l> {
                 return Ok(None);
             }
         };
+        let doubt = std::mem::take(&mut self.doubt);
         let mut read = self.whole(field, &mut Cursor::closed(part.reader.on(&bytes)), object);
         self.faults_since(known, &mut read).for_each(|fault| fault.offset = Some(start));
+        // Places in the expanded bytes are none in the message.
+        if std::mem::replace(&mut self.doubt, doubt).from.is_some() {
+            self.doubt.begin(start);
+        }
+        if self.secrets.len() > secrets {
+            // It may be the secret's end, and no redactor can learn bytes that the message does not hold.
+            object.entries.retain(|(name, _)| name != "extra_hex");
+        }
         if self.secrets.drain(secrets..).len() > 0 || self.names_secret(&bytes) {
             self.secrets.push(Secret { bytes: start..part.reader.all().len(), is_text: false });
         }

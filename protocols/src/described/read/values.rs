@@ -86,7 +86,10 @@ impl<'l> Reading<'l> {
             .and(field.terminator.as_deref())
             .map(|terminator| (find(bytes, terminator), terminator.len()));
         match (field.is_padded(), end) {
-            (true, Some((end, _))) => bytes = &bytes[..end.unwrap_or(bytes.len())],
+            (true, Some((Some(end), _))) => bytes = &bytes[..end],
+            (true, Some((None, _))) => {
+                self.flag(field, &part.reader, start, "it has no terminator within its size")
+            }
             (true, None) => {
                 bytes = &bytes[..bytes.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1)]
             }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use netconform_harness::yaml::{literal, literal_key};
-use netconform_protocols::{Dialect, Message, Redactor, Side};
+use netconform_protocols::{Dialect, FieldType, Message, Redactor, Side};
 use serde_json::{Value, json};
 
 /// Shorter text is taken for a server's only in a field of the same name, since it would match by chance.
@@ -161,6 +161,7 @@ impl Values {
                 let fields = fields
                     .iter()
                     .filter(|(name, _)| !(name.ends_with("hex") && self.redactor.is_secret(name)))
+                    .filter(|(name, field)| !self.is_left_to_default(name, field))
                     .collect::<Vec<_>>();
                 fields
                     .into_iter()
@@ -178,6 +179,15 @@ impl Values {
                 self.hidden(name, value)
             }
         }
+    }
+
+    /// A secret's stand-in is text, which a described protocol cannot write as a number or as bytes.
+    fn is_left_to_default(&self, name: &str, value: &Value) -> bool {
+        let is_hex = || self.dialect.field_types().any(|field| field == (name, FieldType::Hex));
+        self.dialect.protocol.description().is_some()
+            && self.redactor.is_secret(name)
+            && !self.given.contains_key(&key(name, value))
+            && (value.is_number() || value.is_boolean() || is_hex())
     }
 
     fn text_template(&mut self, text: &str, name: &str, is_secret: bool, steps: &mut [Value]) -> String {
