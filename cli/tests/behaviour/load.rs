@@ -189,7 +189,7 @@ fn a_number_of_runs_at_a_rate_must_start_in_time() {
 #[test]
 fn skipped_runs_do_not_thin_out_the_failures() {
     let steps = "[{connect: new}, {send: {path: /}}, {expect: {}}, {skip: busy, unless: {status: {$not: 429}}}, {check: {status: 200}}]";
-    let rules = "[{received: {}, connection: {$lt: 9}, reply: {status: 429}}, {received: {}, connection: 9, reply: {status: 404}}, \
+    let rules = "[{received: {}, connection: {$lt: 10}, reply: {status: 429}}, {received: {}, connection: 10, reply: {status: 404}}, \
                   {received: {}, reply: {status: 200}}]";
     let ten = Loading { duration: None, runs: Some(10), ..for_ten_seconds(1, None) };
     let run =

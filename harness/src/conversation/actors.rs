@@ -5,10 +5,9 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Duration;
 
 use netconform_protocols::{Exchange, Finding, Message, Side};
-use netconform_transport::{Connection, Ending, Event, Link};
+use netconform_transport::{Connection, Ending, Event, Link, spin};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
@@ -19,8 +18,6 @@ use crate::Cause;
 use crate::evidence::{Breach, Entry, Happened};
 use crate::scenario::Place;
 
-/// A local subject often answers sooner than a sleeping thread can be woken.
-const SPIN: Duration = Duration::from_micros(100);
 const MAX_MESSAGES_IN_STEP: usize = 100_000;
 const MAX_UNREAD_BYTES: usize = 4 << 20;
 /// What an unread message counts beside its bytes.
@@ -116,13 +113,8 @@ impl Conversation<'_> {
             Poll::Ready(progress) => Poll::Ready(progress.map(|()| true)),
             // A flood can use up the task's budget, and then the timer is never ready.
             Poll::Pending if Instant::now() >= deadline => Poll::Ready(Ok(false)),
-            // No time passes on the simulated clock, so there it never spins. Under load, others need the thread.
-            Poll::Pending
-                if self.ensemble.stopwatch.is_none()
-                    && (Duration::from_nanos(1)..SPIN).contains(&started.elapsed()) =>
-            {
-                pin!(tokio::task::yield_now()).poll(cx).map(|()| Ok(false))
-            }
+            // Under load, others need the thread.
+            Poll::Pending if self.ensemble.stopwatch.is_none() && spin(started, cx) => Poll::Pending,
             Poll::Pending => timer.as_mut().poll(cx).map(|()| Ok(false)),
         })
         .await

@@ -6,7 +6,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use netconform_protocols::{Message, Side, Start, Wire};
-use netconform_transport::{Connection, Ending, Event, Finish, Link, Relayed, TimeScale};
+use netconform_transport::{Connection, Ending, Event, Finish, Link, Relayed, TimeScale, spin};
 use tokio::time::{Instant, timeout};
 
 use super::{Route, Shared};
@@ -98,7 +98,7 @@ impl Relay {
                         return Poll::Ready(Some((from, relayed)));
                     }
                 }
-                idle.as_mut().poll(cx).map(|()| None)
+                if spin(last_heard, cx) { Poll::Pending } else { idle.as_mut().poll(cx).map(|()| None) }
             });
             let Some((from, relayed)) = next.await else {
                 for side in SIDES {
