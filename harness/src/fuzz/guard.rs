@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use netconform_protocols::{Dialect, Message, Redactor, escape_segment, parse_hex};
+use netconform_protocols::{Dialect, Message, Redactor, escape_segment, one_or_many, parse_hex};
 use serde_json::Value;
 
 use super::rehearsal::Reading;
@@ -73,8 +73,7 @@ impl Guard {
     fn is_harmless_call(&self, command: &str, request: &Value) -> bool {
         let called = request["path"].as_str().and_then(|path| path.rsplit('/').next());
         let parameters = request["query"].as_object().into_iter().flatten();
-        let values = parameters
-            .flat_map(|(_, value)| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        let values = parameters.flat_map(|(_, value)| one_or_many(value));
         let mut texts = values.chain([&request["text"]]).filter_map(Value::as_str);
         !command.is_empty()
             && called.is_some_and(|called| called == command || called == escape_segment(command))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use netconform_protocols::Dialect;
+use netconform_protocols::{Dialect, one_or_many};
 use netconform_syntax::Node;
 use netconform_transport::Rule;
 use serde_json::{Value, json};
@@ -39,8 +39,7 @@ pub fn rules(rules: &[Arc<Rule>], usual: &str) -> Vec<Value> {
 
 /// What a rewritten step itself sends.
 pub fn messages_of(step: &Value) -> &[Value] {
-    let sent = step.get("send").or(step.get("poll"));
-    sent.map_or(&[], |sent| sent.as_array().map_or(std::slice::from_ref(sent), Vec::as_slice))
+    step.get("send").or(step.get("poll")).map_or(&[], one_or_many)
 }
 
 /// With what the steps inside it send.

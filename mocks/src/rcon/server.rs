@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use netconform_protocols::{Dialect, Message, Settings};
+use netconform_protocols::{Dialect, Message, Settings, one_or_many};
 use netconform_transport::{Action, ConnectionId, Input, Machine, Opening};
 use serde_json::{Value, json};
 
@@ -113,11 +113,7 @@ impl Server {
             return http::error(405, "calls are GET or POST");
         }
         let pairs = request["query"].as_object().into_iter().flatten().flat_map(|(name, values)| {
-            values
-                .as_array()
-                .map_or(std::slice::from_ref(values), Vec::as_slice)
-                .iter()
-                .filter_map(|value| Some((name.as_str(), value.as_str()?)))
+            one_or_many(values).iter().filter_map(|value| Some((name.as_str(), value.as_str()?)))
         });
         let mut arguments: Vec<_> = pairs.collect();
         let key = arguments.iter().position(|(name, _)| *name == "key").map(|at| arguments.remove(at).1);

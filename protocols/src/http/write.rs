@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::{escape, has_option};
 use crate::hex_text::hex_field;
 use crate::template::spell;
-use crate::{EncodeError, Origin};
+use crate::{EncodeError, Origin, one_or_many};
 
 const USER_AGENT: &str = concat!("netconform/", env!("CARGO_PKG_VERSION"));
 /// What cannot stand in a request's target. `%` can, so that a path may be written already encoded.
@@ -158,8 +158,7 @@ fn mapping<'a>(message: &'a Fields, field: &'static str) -> Result<Option<&'a Fi
 
 /// A query parameter or a header is written once for each item of a list, and not at all for null.
 fn spellings(values: &Value) -> impl Iterator<Item = String> {
-    let values = values.as_array().map_or(std::slice::from_ref(values), Vec::as_slice);
-    values.iter().filter(|value| !value.is_null()).cloned().map(spell)
+    one_or_many(values).iter().filter(|value| !value.is_null()).cloned().map(spell)
 }
 
 fn is_token(text: &str) -> bool {
